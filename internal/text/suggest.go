@@ -1,0 +1,56 @@
+package text
+
+import (
+	"iter"
+	"strings"
+)
+
+// Closest returns the candidate that name is most likely a slip for, or ""
+// when none is near. The order of the candidates does not matter.
+func Closest(name string, candidates iter.Seq[string]) string {
+	lower := strings.ToLower(name)
+	best, bestDistance := "", min(3, len(name)/3)
+	for candidate := range candidates {
+		if gap := len(candidate) - len(name); gap > bestDistance || -gap > bestDistance {
+			continue
+		}
+		d := distance(lower, strings.ToLower(candidate), bestDistance)
+		if d < bestDistance || d == bestDistance && (best == "" || candidate < best) {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best
+}
+
+// DidYouMean returns a suffix for a message that offers the closest
+// candidate, or "".
+func DidYouMean(name string, candidates iter.Seq[string]) string {
+	if closest := Closest(name, candidates); closest != "" {
+		return "; did you mean " + closest + "?"
+	}
+	return ""
+}
+
+// distance is the edit distance, or any larger number once that exceeds limit.
+func distance(a, b string, limit int) int {
+	row := make([]int, 0, 64)
+	for j := range len(b) + 1 {
+		row = append(row, j)
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		lowest := row[0]
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			lowest = min(lowest, row[j+1])
+		}
+		if lowest > limit {
+			return lowest
+		}
+	}
+	return row[len(b)]
+}

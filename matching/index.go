@@ -1,0 +1,164 @@
+package matching
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// Index answers which nodes of a fleet declare a set of features. Nodes that
+// declare the same are kept as one group, so counting costs as much as there
+// are groups, however many nodes they hold.
+//
+// Feed it from an informer with [Index.Upsert] and [Index.Delete]. It keeps no
+// reference to a node, and is safe for concurrent use. The zero value is an
+// empty index, and so is nil, which stays empty.
+type Index struct {
+	mu     sync.RWMutex
+	nodes  map[string]*group
+	groups groupTable
+	peak   int // most nodes held since the last rebuild
+}
+
+// NewIndex returns an empty index.
+func NewIndex() *Index { return &Index{} }
+
+// Upsert adds a node, or replaces the one of the same name. A nil node is ignored.
+func (x *Index) Upsert(node *corev1.Node) {
+	if x == nil || node == nil {
+		return
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.nodes == nil {
+		x.nodes = map[string]*group{}
+	}
+	previous := x.nodes[node.Name]
+	x.nodes[node.Name] = x.groups.join(node.Status.DeclaredFeatures)
+	if previous != nil {
+		x.groups.leave(previous)
+	}
+	x.peak = max(x.peak, len(x.nodes))
+}
+
+// Delete removes the node of that name, if there is one.
+func (x *Index) Delete(name string) {
+	if x == nil {
+		return
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if g := x.nodes[name]; g != nil {
+		delete(x.nodes, name)
+		x.groups.leave(g)
+		if len(x.nodes) <= x.peak/2 {
+			x.rebuild()
+		}
+	}
+}
+
+// rebuild gives memory back, which Go's maps do not do by themselves. The
+// deletes that led to it pay for it.
+func (x *Index) rebuild() {
+	nodes := make(map[string]*group, len(x.nodes))
+	var groups groupTable
+	for name, g := range x.nodes {
+		nodes[name] = groups.join(x.groups.namesOf(g))
+	}
+	x.nodes, x.groups, x.peak = nodes, groups, len(nodes)
+}
+
+// Len returns the number of nodes.
+func (x *Index) Len() int { return x.Count(Set{}) }
+
+// Count returns how many nodes declare every required feature. It allocates
+// nothing for up to 64 required names.
+func (x *Index) Count(required Set) int {
+	if x == nil {
+		return 0
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.groups.count(required.names)
+}
+
+// Nodes yields the names of the nodes that declare every required feature,
+// sorted. Each loop sees the index as it was when the loop began, and its body
+// may change the index.
+func (x *Index) Nodes(required Set) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		names := x.matchingNodes(required)
+		slices.Sort(names)
+		slices.Values(names)(yield)
+	}
+}
+
+func (x *Index) matchingNodes(required Set) []string {
+	if x == nil {
+		return nil
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	mask, rare, possible := x.groups.lookup(required.names, nil)
+	if !possible {
+		return nil
+	}
+	var names []string
+	for name, g := range x.nodes {
+		if x.groups.rows[g.row].covers(&mask) && g.hasAll(rare) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Summary says how a fleet stands towards a set of required features.
+type Summary struct {
+	Matching, Total int
+	// Shortfalls has the required features that some node lacks, sorted by name.
+	Shortfalls []Shortfall
+}
+
+// Shortfall counts the nodes that lack one feature.
+type Shortfall struct {
+	Feature string
+	Nodes   int
+}
+
+// Summarize counts the matching nodes, and those that lack each feature, at one moment.
+func (x *Index) Summarize(required Set) Summary {
+	if x == nil {
+		return Summary{}
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	summary := Summary{Matching: x.groups.count(required.names), Total: len(x.nodes)}
+	for i, name := range required.names {
+		if lacking := summary.Total - x.groups.count(required.names[i:i+1]); lacking > 0 {
+			summary.Shortfalls = append(summary.Shortfalls, Shortfall{name, lacking})
+		}
+	}
+	return summary
+}
+
+// String returns a form like "0 of 4 nodes: 4 lack A, 1 lacks B".
+func (s Summary) String() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%d of %s", s.Matching, text.Count(s.Total, "node"))
+	separator := ":"
+	for _, shortfall := range s.Shortfalls {
+		verb := "lack"
+		if shortfall.Nodes == 1 {
+			verb = "lacks"
+		}
+		fmt.Fprintf(&out, "%s %d %s %s", separator, shortfall.Nodes, verb, text.Printable(shortfall.Feature))
+		separator = ","
+	}
+	return out.String()
+}

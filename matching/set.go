@@ -1,0 +1,68 @@
+// Package matching compares the features that a pod needs with those that
+// nodes declare.
+//
+// A [Set] holds names, so a set from any source means the same everywhere.
+// [Match] compares it with one node's list, and an [Index] with a whole fleet.
+package matching
+
+import (
+	"encoding/json"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// Set is an immutable set of feature names. The zero value is empty.
+type Set struct {
+	names []string // sorted, without repeats
+}
+
+// NewSet returns the set of the given names, which may be unsorted or repeated.
+func NewSet(names ...string) Set {
+	if len(names) == 0 {
+		return Set{}
+	}
+	own := make([]string, len(names))
+	copy(own, names)
+	slices.Sort(own)
+	return Set{slices.Compact(own)}
+}
+
+// IsEmpty reports whether the set has no names.
+func (s Set) IsEmpty() bool { return len(s.names) == 0 }
+
+// Len returns the number of names.
+func (s Set) Len() int { return len(s.names) }
+
+// Has reports whether name is in the set.
+func (s Set) Has(name string) bool {
+	_, found := slices.BinarySearch(s.names, name)
+	return found
+}
+
+// Names returns the names, sorted, in a slice of the caller's own.
+func (s Set) Names() []string { return slices.Clone(s.names) }
+
+// All yields the names in sorted order.
+func (s Set) All() iter.Seq[string] { return slices.Values(s.names) }
+
+// Equal reports whether both sets have the same names.
+func (s Set) Equal(other Set) bool { return slices.Equal(s.names, other.names) }
+
+// String returns a form like "[A B]".
+func (s Set) String() string { return "[" + text.Printable(strings.Join(s.names, " ")) + "]" }
+
+// MarshalJSON writes a sorted array of names.
+func (s Set) MarshalJSON() ([]byte, error) { return json.Marshal(append([]string{}, s.names...)) }
+
+// UnmarshalJSON reads an array of names.
+func (s *Set) UnmarshalJSON(data []byte) error {
+	var names []string
+	if err := json.Unmarshal(data, &names); err != nil {
+		return err
+	}
+	*s = NewSet(names...)
+	return nil
+}

@@ -1,0 +1,134 @@
+// Package release names Kubernetes releases and knows each one's feature gates.
+//
+// Behaviour throughout nodefit goes by minor version, so a [Version] keeps
+// nothing finer. [Known] lists the releases that have tables. Any other
+// release is answered from the nearest table; [Version.IsKnown] and
+// [Version.Nearest] tell when that happens.
+package release
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// Version is a Kubernetes minor release, such as 1.37. Versions are
+// comparable with ==. The zero value is invalid, and sorts before all others.
+type Version struct {
+	// The major version is in the high half, so one comparison orders two versions.
+	packed uint32
+}
+
+const maxVersionLength = 256
+
+// Parse reads a version as Kubernetes and its vendors print it: 1.37,
+// v1.36.2-eks-abc123, v1.35.1+k3s1, v1.38.0-rc.0 or 1.36+. The patch level
+// and any suffix are dropped, and never move a version into another minor.
+func Parse(s string) (Version, error) {
+	v, err := parse(strings.TrimSpace(s))
+	if err != nil {
+		return Version{}, fmt.Errorf("%s is not a Kubernetes version such as 1.37 or v1.37.2: %w", text.Quote(s), err)
+	}
+	return v, nil
+}
+
+func parse(s string) (Version, error) {
+	if len(s) > maxVersionLength {
+		return Version{}, errors.New("it is too long")
+	}
+	// Vendors' suffixes are not always valid semver, and they never matter.
+	if suffix := strings.IndexAny(s, "-+"); suffix >= 0 {
+		s = s[:suffix]
+	}
+	parsed, err := semver.NewVersion(s)
+	switch {
+	case err != nil:
+		return Version{}, err
+	case !strings.Contains(s, "."):
+		return Version{}, errors.New("it has no minor version")
+	case parsed.Major() == 0 || parsed.Major() > math.MaxUint16 || parsed.Minor() > math.MaxUint16:
+		return Version{}, errors.New("it is out of range")
+	}
+	return Version{uint32(parsed.Major()<<16 | parsed.Minor())}, nil
+}
+
+// MustParse is [Parse] for constants. It panics where Parse fails.
+func MustParse(s string) Version {
+	v, err := Parse(s)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Known returns the releases that have tables, oldest first.
+func Known() []Version {
+	known := make([]Version, len(tables))
+	for i := range tables {
+		known[i] = tables[i].version
+	}
+	return known
+}
+
+// Latest returns the newest release that has tables.
+func Latest() Version { return tables[len(tables)-1].version }
+
+// IsValid reports whether v is not the zero value.
+func (v Version) IsValid() bool { return v.packed != 0 }
+
+// IsKnown reports whether v is one of [Known].
+func (v Version) IsKnown() bool { return v.Nearest() == v }
+
+// Nearest returns the known release whose tables answer for v: v itself, or
+// else the oldest or the latest one.
+func (v Version) Nearest() Version { return tables[tableIndex(v)].version }
+
+// Major returns 1 for 1.37.
+func (v Version) Major() int { return int(v.packed >> 16) }
+
+// Minor returns 37 for 1.37.
+func (v Version) Minor() int { return int(v.packed & math.MaxUint16) }
+
+// Compare returns -1, 0 or +1 as v is older than, equal to or newer than other.
+func (v Version) Compare(other Version) int { return cmp.Compare(v.packed, other.packed) }
+
+// AtLeast reports whether v is other or newer.
+func (v Version) AtLeast(other Version) bool { return v.packed >= other.packed }
+
+// Within reports whether v lies from first to last, inclusive. A zero bound
+// is no bound.
+func (v Version) Within(first, last Version) bool {
+	return v.packed >= first.packed && (last.packed == 0 || v.packed <= last.packed)
+}
+
+// String returns a form like "1.37", or "invalid" for the zero value.
+func (v Version) String() string {
+	if !v.IsValid() {
+		return "invalid"
+	}
+	return fmt.Sprintf("%d.%d", v.Major(), v.Minor())
+}
+
+// MarshalText writes a form like "1.37", or nothing for the zero value.
+func (v Version) MarshalText() ([]byte, error) {
+	if !v.IsValid() {
+		return []byte{}, nil
+	}
+	return []byte(v.String()), nil
+}
+
+// UnmarshalText reads what [Parse] reads. Empty text gives the zero value.
+func (v *Version) UnmarshalText(data []byte) (err error) {
+	if len(data) == 0 {
+		*v = Version{}
+		return nil
+	}
+	*v, err = Parse(string(data))
+	return err
+}
