@@ -1,0 +1,150 @@
+// Package decode reads users' JSON and YAML within stated limits.
+package decode
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/api/resource"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+)
+
+// MaxDepth is the deepest nesting of objects and lists that is read.
+const MaxDepth = 200
+
+var errTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+
+// Text reads r as UTF-8, or as what its byte order mark says.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// TextBytes is [Text] for data in memory. The result is a copy.
+func TextBytes(data []byte) ([]byte, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return decoded, err
+}
+
+// JSON decodes data as the API server does, with case-sensitive keys. It
+// refuses nesting beyond [MaxDepth] and quantities too large to compute with.
+func JSON[T any](data []byte, into *T) error {
+	suspect, err := survey(data)
+	if err != nil {
+		return err
+	}
+	if suspect {
+		// A value like 1e999 may be a harmless commit hash: only its place tells.
+		tree, _, err := JSONTree(data)
+		if err != nil {
+			return err
+		}
+		if err := checkQuantities(tree, reflect.TypeFor[T]()); err != nil {
+			return err
+		}
+	}
+	return kjson.UnmarshalCaseSensitivePreserveInts(data, into)
+}
+
+// survey checks the nesting, and looks for any value that would be an
+// excessive quantity. Syntax errors are left to the decoder.
+func survey(data []byte) (suspect bool, err error) {
+	depth := 0
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '{' || c == '[':
+			if depth++; depth > MaxDepth {
+				return false, errTooDeep
+			}
+		case c == '}' || c == ']':
+			depth--
+		case c == '"':
+			start := i + 1
+			for i++; i < len(data) && data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
+				}
+			}
+			suspect = suspect || i < len(data) && isExcessive(data[start:i])
+		case c >= '0' && c <= '9':
+			length := len(data[i:]) - len(bytes.TrimLeft(data[i:], "0123456789.eE+-"))
+			suspect = suspect || isExcessive(data[i:i+length])
+			i += length - 1
+		}
+	}
+	return suspect, nil
+}
+
+func isExcessive(value []byte) bool {
+	if len(value) < len("e100") || value[0] > '9' && value[0] < 0x80 && (value[0]|0x20 != 'e' || value[1] > '9') {
+		return false // most values are short, or plainly words
+	}
+	return quantity.Excessive(string(value))
+}
+
+// checkQuantities walks a decoded tree beside the type that it is meant for.
+func checkQuantities(tree any, t reflect.Type) error {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	var children []any
+	switch value := tree.(type) {
+	case string, json.Number:
+		if written := fmt.Sprint(value); t == reflect.TypeFor[resource.Quantity]() {
+			_, err := quantity.Parse(strings.TrimSpace(written))
+			return err
+		}
+	case Repeated:
+		children = value
+	case []any:
+		if t.Kind() == reflect.Slice {
+			children, t = value, t.Elem()
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if member, ok := memberType(t, key); ok {
+				if err := checkQuantities(value[key], member); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for _, child := range children {
+		if err := checkQuantities(child, t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func memberType(t reflect.Type, key string) (reflect.Type, bool) {
+	if t.Kind() == reflect.Map {
+		return t.Elem(), true
+	}
+	field, ok := StructField(t, key)
+	return field.Type, ok
+}
+
+// StructField finds the field of t that a JSON key fills, also in embedded structs.
+func StructField(t reflect.Type, key string) (reflect.StructField, bool) {
+	if t.Kind() == reflect.Struct && key != "" {
+		for _, field := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			outer := t.Field(field.Index[0])
+			outerName, _, _ := strings.Cut(outer.Tag.Get("json"), ",")
+			if name == key && (len(field.Index) == 1 || outerName == "") {
+				return field, true
+			}
+		}
+	}
+	return reflect.StructField{}, false
+}

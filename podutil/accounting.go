@@ -1,0 +1,121 @@
+package podutil
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/release"
+)
+
+var (
+	v136 = release.MustParse("1.36")
+	v137 = release.MustParse("1.37")
+	v138 = release.MustParse("1.38")
+
+	latestAccounting = NewAccounting(release.Latest(), nil)
+)
+
+// Accounting totals a pod's resources as one release does, with its gates.
+// The zero value is the latest release with its default gates.
+//
+// A total is the larger of the containers and sidecars together, and each init
+// container with the sidecars before it. Pod-level cpu, memory and hugepages
+// replace that, and overhead is added. During a resize the amounts in the
+// status count too, and an infeasible resize drops those in the spec.
+// Arithmetic is exact, and results share nothing with the pod.
+type Accounting struct {
+	version release.Version // always a known one
+
+	podLevel       bool
+	podLevelResize bool
+	dra            bool
+	// A pod-level block that names no resource does not decide the QoS class.
+	emptyPodLevelIgnored bool
+	// Pod-level defaults are filled in after admission, not before.
+	latePodLevelDefaults bool
+}
+
+// NewAccounting returns the accounting of release v, or of the nearest known
+// one; a zero version means the latest. Nil gates are the release's defaults.
+// The gates are read here, once, and one on which they panic has its default.
+func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounting {
+	if !v.IsValid() {
+		v = release.Latest()
+	}
+	enabled := func(name string) bool {
+		if _, exists := release.LookupGate(v, name); !exists {
+			return release.Gates(v, nil).Enabled(name)
+		}
+		on, _ := gates.Enabled(v, featureGates, name)
+		return on
+	}
+	return Accounting{
+		version:              v.Nearest(),
+		podLevel:             enabled("PodLevelResources"),
+		podLevelResize:       enabled("InPlacePodLevelResourcesVerticalScaling"),
+		dra:                  enabled("DRANodeAllocatableResources"),
+		emptyPodLevelIgnored: enabled("PodLevelResourcesFixKubeletQOSClass"),
+		latePodLevelDefaults: enabled("PodLevelResourcesFixDefaulting"),
+	}
+}
+
+func (a Accounting) orLatest() Accounting {
+	if a.version.IsValid() {
+		return a
+	}
+	return latestAccounting
+}
+
+// PodRequests returns a pod's total requests in the latest release, with
+// default gates. A nil pod has none.
+func PodRequests(pod *corev1.Pod) corev1.ResourceList { return latestAccounting.Requests(pod) }
+
+// Requests returns the pod's total requests.
+func (a Accounting) Requests(pod *corev1.Pod) corev1.ResourceList { return a.typedTotal(pod, requests) }
+
+// Limits returns the pod's total limits. From 1.38 a cpu or memory limit is
+// left out when some container has none, unless the pod has its own.
+func (a Accounting) Limits(pod *corev1.Pod) corev1.ResourceList { return a.typedTotal(pod, limits) }
+
+func (a Accounting) typedTotal(pod *corev1.Pod, of side) corev1.ResourceList {
+	if pod == nil {
+		return corev1.ResourceList{}
+	}
+	t := newTally(a.orLatest(), pod, of)
+	if t.dra {
+		t.claimed = typedClaims(&pod.Status).amounts(t.version, of)
+	}
+	return t.total()
+}
+
+// NeedsJSON reports whether this accounting counts DRA amounts in a pod's
+// status that this build's k8s.io/api cannot hold. If so, only
+// [Accounting.FromJSON] includes them. It is false with default gates.
+func (a Accounting) NeedsJSON() bool {
+	a = a.orLatest()
+	return a.dra && !claimsInBuild(a.version)
+}
+
+// FromJSON returns the total requests and limits of a pod given as JSON, with
+// the fields of every release, whichever k8s.io/api is in the build. It has
+// the limits of inference.FromJSON.
+func (a Accounting) FromJSON(pod []byte) (corev1.ResourceRequirements, error) {
+	typed, source, err := decode.Pod(pod)
+	if err != nil {
+		return corev1.ResourceRequirements{}, err
+	}
+	a = a.orLatest()
+	var claims claimStatus
+	if a.dra {
+		if claims, err = jsonClaims(source); err != nil {
+			return corev1.ResourceRequirements{}, err
+		}
+	}
+	total := func(of side) corev1.ResourceList {
+		t := newTally(a, typed, of)
+		t.claimed = claims.amounts(a.version, of)
+		return t.total()
+	}
+	return corev1.ResourceRequirements{Requests: total(requests), Limits: total(limits)}, nil
+}

@@ -1,0 +1,178 @@
+package podutil
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// tally is the work of totalling one side of one pod.
+type tally struct {
+	Accounting
+	pod        *corev1.Pod
+	side       side
+	infeasible bool
+	claimed    corev1.ResourceList // through DRA
+}
+
+func newTally(a Accounting, pod *corev1.Pod, of side) tally {
+	t := tally{Accounting: a, pod: pod, side: of}
+	for i := range pod.Status.Conditions {
+		if condition := &pod.Status.Conditions[i]; condition.Type == corev1.PodResizePending {
+			t.infeasible = condition.Reason == corev1.PodReasonInfeasible
+			break
+		}
+	}
+	return t
+}
+
+func (t *tally) total() corev1.ResourceList {
+	var sum amounts
+	if t.version.AtLeast(v137) {
+		t.largestStage(&sum)
+	} else {
+		t.sumContainers(largest, &sum)
+		sum.addList(t.claimed)
+	}
+	total := sum.list()
+	if t.side == limits && t.version.AtLeast(v138) {
+		t.dropUnenforcedLimits(total)
+	}
+	if t.podLevel && t.pod.Spec.Resources != nil {
+		t.applyPodLevel(total)
+	}
+	t.addOverhead(total)
+	if t.version.AtLeast(v138) {
+		// These are caps on each container or on the pod, which do not add up.
+		delete(total, "pids")
+		delete(total, "swap")
+	}
+	return total
+}
+
+// largestStage totals the whole pod at each stage of a resize, and keeps the most.
+func (t *tally) largestStage(most *amounts) {
+	if !t.infeasible {
+		t.sumContainers(desired, most)
+		t.addClaimed(most)
+	}
+	status := &t.pod.Status
+	if inForce := t.side.of(status.Resources); t.podLevelResize && inForce != nil && (t.side == limits || status.AllocatedResources != nil) {
+		t.raiseToLargest(most, nil, status.Resources, status.AllocatedResources)
+		return
+	}
+	if !t.infeasible && len(status.ContainerStatuses)+len(status.InitContainerStatuses) == 0 {
+		return // every stage is the spec
+	}
+	var sum amounts
+	t.sumContainers(actuated, &sum)
+	most.raiseToAll(&sum)
+	if t.side == requests {
+		sum.reset()
+		t.sumContainers(allocated, &sum)
+		t.addClaimed(&sum)
+		most.raiseToAll(&sum)
+	}
+}
+
+func (t *tally) addClaimed(sum *amounts) {
+	for name, q := range t.claimed {
+		// In 1.37 a claim raises a limit, and sets one only for hugepages.
+		if t.side == requests || t.version != v137 || sum.find(name) != nil || isHugePages(name) {
+			sum.add(name, &q)
+		}
+	}
+}
+
+// dropUnenforcedLimits removes the limits that do not bound the pod as a whole.
+func (t *tally) dropUnenforcedLimits(total corev1.ResourceList) {
+	storageLimited := false
+	for c := range containersAndInit(&t.pod.Spec) {
+		for _, name := range qosResources {
+			if limit := c.Resources.Limits[name]; limit.IsZero() {
+				delete(total, name)
+			}
+		}
+		_, limited := c.Resources.Limits[corev1.ResourceEphemeralStorage]
+		storageLimited = storageLimited || limited
+	}
+	if len(t.claimed) > 0 && !storageLimited {
+		delete(total, corev1.ResourceEphemeralStorage)
+	}
+}
+
+func (t *tally) applyPodLevel(total corev1.ResourceList) {
+	resources, status := t.pod.Spec.Resources, &t.pod.Status
+	spec := t.side.of(resources)
+	if !hasPodLevel(resources.Requests) && (t.side == requests || !hasPodLevel(resources.Limits)) {
+		return
+	}
+	var most amounts
+	reported := status.Resources != nil || t.side == requests && status.AllocatedResources != nil && t.version.AtLeast(v138)
+	if !t.version.AtLeast(v137) && t.side == limits && t.infeasible && t.side.of(status.Resources) == nil {
+		reported = false
+	}
+	if t.podLevelResize && reported {
+		t.raiseToLargest(&most, spec, status.Resources, status.AllocatedResources)
+	} else {
+		most.addList(spec)
+	}
+
+	effective := most.list()
+	// Before 1.37 the spec alone says which resources are pod-level.
+	names := spec
+	if t.version.AtLeast(v137) {
+		names = effective
+	}
+	for name := range names {
+		if isPodLevel(name) {
+			total[name] = effective[name]
+		}
+	}
+}
+
+// withoutOverhead takes the overhead out of pod-level amounts in a status,
+// which include it. Releases before 1.38 do not, and so count it twice.
+func (t *tally) withoutOverhead(list corev1.ResourceList) corev1.ResourceList {
+	if len(t.pod.Spec.Overhead) == 0 || !t.version.AtLeast(v138) {
+		return list
+	}
+	net := list.DeepCopy()
+	for name, q := range net {
+		if overhead, ok := t.pod.Spec.Overhead[name]; ok {
+			if q.Sub(overhead); q.Sign() < 0 {
+				q = resource.Quantity{Format: q.Format}
+			}
+			net[name] = q
+		}
+	}
+	return net
+}
+
+func (t *tally) addOverhead(total corev1.ResourceList) {
+	for name, overhead := range t.pod.Spec.Overhead {
+		// Without a limit there is nothing to raise.
+		if q := total[name]; t.side == requests || !q.IsZero() {
+			q.Add(overhead)
+			total[name] = q
+		}
+	}
+}
+
+func isHugePages(name corev1.ResourceName) bool {
+	return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+}
+
+func isPodLevel(name corev1.ResourceName) bool {
+	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || isHugePages(name)
+}
+
+func hasPodLevel(list corev1.ResourceList) bool {
+	for name := range list {
+		if isPodLevel(name) {
+			return true
+		}
+	}
+	return false
+}
