@@ -1,0 +1,96 @@
+package features
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/release"
+)
+
+func guaranteedCPUResize() Descriptor {
+	return Descriptor{
+		Name:       GuaranteedQoSPodCPUResize,
+		Doc:        "Changes the CPU of a running pod of the Guaranteed QoS class.",
+		Since:      v135,
+		MaxVersion: v135,
+		StaticConfig: []StaticNeed{
+			{CPUManagerPolicy: "none"},
+			{CPUManagerPolicy: "static", Gates: []string{"InPlacePodVerticalScalingExclusiveCPUs"}},
+		},
+		Update: inference.AllOf(
+			// Kubernetes takes a pod without a status for a Guaranteed one.
+			inference.When("status.qosClass", func(u inference.Update) bool {
+				return u.Old.Status == nil || u.Old.Status.QOSClass == corev1.PodQOSGuaranteed
+			}),
+			inference.ContainerChanges(inference.RegularContainers, "resources.requests[cpu]", func(before, after *corev1.Container) bool {
+				return !before.Resources.Requests[corev1.ResourceCPU].Equal(after.Resources.Requests[corev1.ResourceCPU])
+			}),
+		),
+	}
+}
+
+func podLevelResize() Descriptor {
+	return Descriptor{
+		Name:  InPlacePodLevelResourcesVerticalScaling,
+		Doc:   "Changes the pod-level resources of a running pod.",
+		Since: v135,
+		Gates: []string{InPlacePodLevelResourcesVerticalScaling},
+		Update: inference.When("spec.resources", func(u inference.Update) bool {
+			return !inference.EqualResources(u.Old.Spec.Resources, u.New.Spec.Resources)
+		}),
+	}
+}
+
+func initContainerResize() Descriptor {
+	return Descriptor{
+		Name:  InPlacePodVerticalScalingInitContainers,
+		Doc:   "Changes the resources of an init container that is not a sidecar.",
+		Since: v136,
+		Gates: []string{InPlacePodVerticalScalingInitContainers},
+		Update: inference.ContainerChanges(inference.OneOffInitContainers, "resources", func(before, after *corev1.Container) bool {
+			return !inference.EqualResources(&before.Resources, &after.Resources)
+		}),
+	}
+}
+
+func memoryVolumeResize() Descriptor {
+	return Descriptor{
+		Name:  InPlacePodVerticalScalingMemoryBackedVolumes,
+		Doc:   "Changes the size limit of a running pod's memory-backed emptyDir volume.",
+		Since: v137,
+		Gates: []string{InPlacePodVerticalScalingMemoryBackedVolumes},
+		Update: inference.AnyOf(
+			inference.Func(sizeLimitsChangedInPlace).Within(v137, v137),
+			inference.VolumeChanges("emptyDir.sizeLimit", func(before, after *corev1.Volume) bool {
+				if !inMemory(before) || !inMemory(after) {
+					return false
+				}
+				was, is := before.EmptyDir.SizeLimit, after.EmptyDir.SizeLimit
+				return was != is && (was == nil || is == nil || !was.Equal(*is))
+			}).Within(v138, release.Version{}),
+		),
+	}
+}
+
+// sizeLimitsChangedInPlace is 1.37's rule. It pairs volumes by position, and
+// does not count a limit that is added or removed.
+func sizeLimitsChangedInPlace(u inference.Update, _ release.Version) (paths []string) {
+	if len(u.Old.Spec.Volumes) != len(u.New.Spec.Volumes) {
+		return nil
+	}
+	for i := range u.New.Spec.Volumes {
+		before, after := &u.Old.Spec.Volumes[i], &u.New.Spec.Volumes[i]
+		if inMemory(after) && before.EmptyDir != nil && before.Name == after.Name {
+			if was, is := before.EmptyDir.SizeLimit, after.EmptyDir.SizeLimit; was != nil && is != nil && !was.Equal(*is) {
+				paths = append(paths, fmt.Sprintf("spec.volumes[%d].emptyDir.sizeLimit", i))
+			}
+		}
+	}
+	return paths
+}
+
+func inMemory(v *corev1.Volume) bool {
+	return v.EmptyDir != nil && v.EmptyDir.Medium == corev1.StorageMediumMemory
+}

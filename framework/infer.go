@@ -1,0 +1,166 @@
+package framework
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/matching"
+	"github.com/nodefit/nodefit/release"
+)
+
+// featureRule is a rule that requires a feature in a range of releases.
+type featureRule[S inference.Subject] struct {
+	first, last release.Version
+	rule        inference.Rule[S]
+	feature     string
+}
+
+func appendRule[S inference.Subject](rules []featureRule[S], d features.Descriptor, rule inference.Rule[S], notBefore release.Version) []featureRule[S] {
+	if rule.IsZero() {
+		return rules
+	}
+	return append(rules, featureRule[S]{newer(firstRelease(&d), notBefore), d.MaxVersion, rule, d.Name})
+}
+
+func firstRelease(d *features.Descriptor) release.Version {
+	return newer(d.Since, gates.FirstRelease())
+}
+
+func newer(a, b release.Version) release.Version {
+	if a.AtLeast(b) {
+		return a
+	}
+	return b
+}
+
+// From this release on, an update needs what it makes the pod need.
+var newlyNeededSince = release.MustParse("1.38")
+
+func newlyNeeded(scheduling inference.PodRule) inference.UpdateRule {
+	if scheduling.IsZero() {
+		return inference.UpdateRule{}
+	}
+	return inference.Func(func(u inference.Update, target release.Version) []string {
+		if !scheduling.Matches(u.New, target) || scheduling.Matches(u.Old, target) {
+			return nil
+		}
+		return scheduling.Paths(u.New, target)
+	})
+}
+
+// InferForPodScheduling returns the features that a node must declare to run
+// the pod, as a component of release target sees it. The scheduler looks at
+// the spec alone; leave Status nil for its answer. It allocates nothing for a
+// typed pod that needs nothing.
+//
+// A nil pod, a zero version and a rule that panics are errors.
+func (f *Framework) InferForPodScheduling(pod inference.PodInfo, target release.Version) (matching.Set, error) {
+	r, err := f.snapshotFor(target)
+	if err != nil {
+		return matching.Set{}, err
+	}
+	return infer(r.scheduling, pod, target)
+}
+
+// InferForPodUpdate returns the features that a pod's node must declare to
+// carry out an update. From 1.38 that includes those which the new pod needs
+// in order to run and the old one did not.
+func (f *Framework) InferForPodUpdate(oldPod, newPod inference.PodInfo, target release.Version) (matching.Set, error) {
+	r, err := f.snapshotFor(target)
+	if err != nil {
+		return matching.Set{}, err
+	}
+	return infer(r.updates, inference.Update{Old: oldPod, New: newPod}, target)
+}
+
+func infer[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (_ matching.Set, err error) {
+	if !subject.IsValid() {
+		return matching.Set{}, errNoPod
+	}
+	var current *featureRule[S]
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = current.panicked(cause)
+		}
+	}()
+	var needed []string
+	for i := range rules {
+		if current = &rules[i]; target.Within(current.first, current.last) && current.rule.Matches(subject, target) {
+			needed = append(needed, current.feature)
+		}
+	}
+	return matching.NewSet(needed...), nil
+}
+
+func (r *featureRule[S]) panicked(cause any) error {
+	return fmt.Errorf("a rule of feature %s panicked: %v", r.feature, cause)
+}
+
+// Requirement is a feature, with the fields of a pod that need it.
+type Requirement struct {
+	Feature string   `json:"feature"`
+	Paths   []string `json:"paths"`
+}
+
+// String returns a form like "Feature (spec.a, spec.b)".
+func (r Requirement) String() string { return r.Feature + " (" + strings.Join(r.Paths, ", ") + ")" }
+
+// ExplainPod is [Framework.InferForPodScheduling] with the fields that need
+// each feature, sorted by feature.
+func (f *Framework) ExplainPod(pod inference.PodInfo, target release.Version) ([]Requirement, error) {
+	r, err := f.snapshotFor(target)
+	if err != nil {
+		return nil, err
+	}
+	return explain(r.scheduling, pod, target)
+}
+
+// ExplainUpdate is [Framework.InferForPodUpdate] with the fields of the new
+// pod that need each feature, sorted by feature.
+func (f *Framework) ExplainUpdate(oldPod, newPod inference.PodInfo, target release.Version) ([]Requirement, error) {
+	r, err := f.snapshotFor(target)
+	if err != nil {
+		return nil, err
+	}
+	return explain(r.updates, inference.Update{Old: oldPod, New: newPod}, target)
+}
+
+func explain[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (requirements []Requirement, err error) {
+	if !subject.IsValid() {
+		return nil, errNoPod
+	}
+	var current *featureRule[S]
+	defer func() {
+		if cause := recover(); cause != nil {
+			requirements, err = nil, current.panicked(cause)
+		}
+	}()
+	for i := range rules {
+		if current = &rules[i]; !target.Within(current.first, current.last) {
+			continue
+		}
+		paths := current.rule.Paths(subject, target)
+		if last := len(requirements) - 1; last >= 0 && requirements[last].Feature == current.feature {
+			requirements[last].Paths = append(requirements[last].Paths, paths...)
+		} else if len(paths) > 0 {
+			requirements = append(requirements, Requirement{current.feature, paths})
+		}
+	}
+	return requirements, nil
+}
+
+// FeaturesNeedingJSON returns the features of release target whose fields this
+// build's k8s.io/api lacks. They are inferred for a pod from
+// [inference.FromJSON], and never for a typed one.
+func (f *Framework) FeaturesNeedingJSON(target release.Version) matching.Set {
+	var names []string
+	for _, d := range f.snapshot().descriptors {
+		if d.AppliesTo(target) && (d.Scheduling.NeedsJSON() || d.Update.NeedsJSON()) {
+			names = append(names, d.Name)
+		}
+	}
+	return matching.NewSet(names...)
+}
