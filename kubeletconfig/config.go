@@ -1,0 +1,148 @@
+// Package kubeletconfig tells whether a kubelet will start on a configuration,
+// and what the node will declare, before that node exists.
+//
+// [Parse] reads a file and its drop-ins into a [Config], which belongs to no
+// release yet. [Config.Validate] judges it as one release's kubelet would,
+// [Config.Effective] gives the values that kubelet would run with, and
+// [Config.NodeConfiguration] feeds feature discovery.
+//
+// What only the host can tell is not judged: whether files, sockets and
+// cgroups exist, whether swap is on, and whether reservations fit the
+// machine's CPUs, memory and NUMA nodes. Nor are command-line flags seen.
+package kubeletconfig
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// MaxSize is the most bytes that a configuration and its drop-ins may have together.
+const MaxSize = 1 << 20
+
+var errTooLarge = errors.New("the kubelet configuration is larger than 1 MiB, drop-ins included")
+
+// Config is a kubelet's configuration as it was written, layer by layer. It is
+// immutable. The zero value, and nil, stand for a file that sets nothing.
+type Config struct {
+	main    map[string]any
+	dropIns []map[string]any
+	// merges is true if the kubelet has a drop-in directory, even an empty one.
+	merges bool
+	// notes are the findings that hold for every release.
+	notes Findings
+}
+
+// Parse reads a KubeletConfiguration in YAML or JSON: alone, in a kubeadm file
+// of several documents, in the kubelet-config ConfigMap, or as /configz prints
+// it. Drop-ins apply in the order given.
+//
+// It fails on what no release could read: bad syntax, a missing apiVersion or
+// kind, a repeated key in a drop-in, more than [MaxSize] bytes, or nesting
+// beyond 200 levels. Everything else is left to [Config.Validate].
+func Parse(data []byte, dropIns ...[]byte) (*Config, error) {
+	size := len(data)
+	for _, dropIn := range dropIns {
+		size += len(dropIn)
+	}
+	if size > MaxSize {
+		return nil, errTooLarge
+	}
+	c := &Config{}
+	if err := c.readMain(data); err != nil {
+		return nil, err
+	}
+	for i, dropIn := range dropIns {
+		if err := c.readDropIn(fmt.Sprint(i+1), dropIn); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// ParseFS is [Parse] with the drop-ins of a directory, as --config-dir names
+// it: the *.conf files at any depth, in lexical order. Other files get a
+// warning, since the kubelet passes them over.
+func ParseFS(data []byte, dropInDir fs.FS) (*Config, error) {
+	if dropInDir == nil {
+		return nil, errors.New("the drop-in directory is nil")
+	}
+	c, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	c.merges = true
+	room := MaxSize - len(data)
+	err = fs.WalkDir(dropInDir, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.IsDir():
+			return err
+		case path.Ext(name) != ".conf":
+			c.notes.add(SeverityWarning, "", ReasonIgnored, "the kubelet passes over %s; a drop-in's name ends in .conf", text.Quote(name))
+			return nil
+		}
+		dropIn, err := readAtMost(dropInDir, name, room+1)
+		if err != nil {
+			return err
+		}
+		if room -= len(dropIn); room < 0 {
+			return errTooLarge
+		}
+		return c.readDropIn(text.Printable(name), dropIn)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func readAtMost(fsys fs.FS, name string, limit int) ([]byte, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)))
+	return data, errors.Join(err, file.Close())
+}
+
+// FromStruct takes a configuration that is held in Go: a [Settings], the
+// KubeletConfiguration of k8s.io/kubelet/config/v1beta1, or anything else that
+// marshals to the same JSON. It needs no apiVersion or kind.
+func FromStruct(config any, dropIns ...[]byte) (*Config, error) {
+	data, err := json.Marshal(config)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the kubelet configuration: %w", err)
+	}
+	var members map[string]json.RawMessage
+	if json.Unmarshal(data, &members) != nil || members == nil {
+		return nil, fmt.Errorf("a %T is nil or is not a kubelet configuration", config)
+	}
+	for key, value := range map[string]string{"apiVersion": configAPIVersion, "kind": configKind} {
+		if members[key] == nil {
+			members[key] = json.RawMessage(`"` + value + `"`)
+		}
+	}
+	restoreEmpty(members, reflect.Indirect(reflect.ValueOf(config)))
+	if data, err = json.Marshal(members); err != nil {
+		return nil, fmt.Errorf("encoding the kubelet configuration: %w", err)
+	}
+	return Parse(data, dropIns...)
+}
+
+// restoreEmpty undoes omitempty, since an empty list or map turns a default off.
+func restoreEmpty(members map[string]json.RawMessage, config reflect.Value) {
+	for i := 0; config.Kind() == reflect.Struct && i < config.NumField(); i++ {
+		key, _, _ := strings.Cut(config.Type().Field(i).Tag.Get("json"), ",")
+		empty := map[reflect.Kind]string{reflect.Slice: "[]", reflect.Map: "{}"}[config.Field(i).Kind()]
+		if empty != "" && key != "" && key != "-" && members[key] == nil && !config.Field(i).IsNil() {
+			members[key] = json.RawMessage(empty)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package kubeletconfig
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+const (
+	pullVerificationGate = "KubeletEnsureSecretPulledImages"
+	pullPolicyPath       = "imagePullCredentialsVerificationPolicy"
+	allowlistPath        = "preloadedImagesVerificationAllowlist"
+	allowlistPolicy      = "NeverVerifyAllowlistedImages"
+)
+
+// imageRules cover pulling and collecting images.
+var imageRules = []rule{
+	{check: func(c *checker) {
+		high, low := *c.ImageGCHighThresholdPercent, *c.ImageGCLowThresholdPercent
+		between(c, "imageGCHighThresholdPercent", high, 0, 100)
+		between(c, "imageGCLowThresholdPercent", low, 0, 100)
+		if low >= high {
+			c.fail("imageGCLowThresholdPercent", ReasonConflict, "is %d; keep it below imageGCHighThresholdPercent, which is %d", low, high)
+		}
+	}},
+	{since: v136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
+	{check: func(c *checker) {
+		oldest, youngest := c.ImageMaximumGCAge.Duration, c.ImageMinimumGCAge.Duration
+		atLeast(c, "imageMaximumGCAge", oldest, 0)
+		if oldest > 0 && oldest <= youngest {
+			c.fail("imageMaximumGCAge", ReasonConflict, "is %v; keep it above imageMinimumGCAge, which is %v", oldest, youngest)
+		}
+	}},
+	{check: func(c *checker) {
+		if parallel := c.MaxParallelImagePulls; parallel != nil {
+			atLeast(c, "maxParallelImagePulls", *parallel, 1)
+			if *parallel > 1 && *c.SerializeImagePulls {
+				c.fail("maxParallelImagePulls", ReasonConflict, "is %d while pulls are serial; set serializeImagePulls to false", *parallel)
+			}
+		}
+	}},
+	{check: func(c *checker) {
+		policy, hasAllowlist := c.ImagePullCredentialsVerificationPolicy, len(c.PreloadedImagesVerificationAllowlist) > 0
+		c.needsGate(pullPolicyPath, policy != "", pullVerificationGate)
+		c.needsGate(allowlistPath, hasAllowlist, pullVerificationGate)
+		if policy != "" {
+			c.oneOf(pullPolicyPath, policy, "NeverVerify", "NeverVerifyPreloadedImages", allowlistPolicy, "AlwaysVerify")
+		}
+		if hasAllowlist && policy != allowlistPolicy {
+			c.fail(allowlistPath, ReasonConflict, "has no use under this policy; set %s to %s", pullPolicyPath, allowlistPolicy)
+		}
+	}},
+	{until: v135, check: allowlistOf("a full name such as docker.io/library/nginx", isFullImageName)},
+	{since: v136, check: allowlistOf("a name such as registry.example/team/app", isImageName)},
+}
+
+func allowlistOf(example string, isName func(string) bool) func(*checker) {
+	return func(c *checker) {
+		for i, pattern := range c.PreloadedImagesVerificationAllowlist {
+			prefix, isWildcard := strings.CutSuffix(pattern, "/*")
+			if isWildcard && prefix != "" && !strings.Contains(prefix, "*") && pattern == strings.TrimSpace(pattern) || isName(pattern) {
+				continue
+			}
+			c.fail(indexPath(allowlistPath, i), ReasonInvalidValue,
+				"%s is not an image pattern; write %s, without a tag or digest, or a prefix that ends in /*", text.Quote(pattern), example)
+		}
+	}
+}
+
+// The grammar of the OCI distribution specification, and of a host with a port.
+var (
+	repositoryPath = regexp.MustCompile(`^[a-z0-9]+(?:(?:[./]|__?|-+)[a-z0-9]+)*$`)
+	registryHost   = regexp.MustCompile(`^(?:[[:alnum:]]+(?:(?:\.|-+)[[:alnum:]]+)*|\[[[:xdigit:]:]+\])(?::\d+)?$`)
+)
+
+func isImageName(name string) bool {
+	const maxPathLength = 255
+	if registry, rest, found := strings.Cut(name, "/"); found && registryHost.MatchString(registry) {
+		name = rest
+	}
+	return len(name) <= maxPathLength && repositoryPath.MatchString(name)
+}
+
+// isFullImageName reports whether a name leaves nothing for Docker Hub's conventions to add.
+func isFullImageName(name string) bool {
+	registry, rest, found := strings.Cut(name, "/")
+	switch {
+	case !found || !isImageName(name) || registry == "index.docker.io":
+		return false
+	case registry == "docker.io":
+		return strings.Contains(rest, "/")
+	default:
+		return registry == "localhost" || strings.ContainsAny(registry, ".:") || registry != strings.ToLower(registry)
+	}
+}

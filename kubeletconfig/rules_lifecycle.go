@@ -1,0 +1,90 @@
+package kubeletconfig
+
+import (
+	"encoding/json"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// MaxCrashLoopThreshold is the largest value of the historical field
+// crashLoopThreshold. Today's kubelets ignore that field. A value from 0 to
+// this gets a warning that says so, and any other is an error.
+const MaxCrashLoopThreshold = 10
+
+const (
+	crashLoopThresholdKey = "crashLoopThreshold"
+	crashLoopGate         = "KubeletCrashLoopBackOffMax"
+)
+
+// lifecycleRules cover registering the node, restarting containers and shutting down.
+var lifecycleRules = []rule{
+	{check: func(c *checker) {
+		if c.RunOnce {
+			c.fail("runOnce", ReasonInvalidValue, "is no longer supported; remove it")
+		}
+	}},
+	{check: (*checker).taints},
+	{check: func(c *checker) {
+		const path = "crashLoopBackOff.maxContainerRestartPeriod"
+		if period := c.CrashLoopBackOff.MaxContainerRestartPeriod; period != nil {
+			c.needsGate(path, true, crashLoopGate)
+			between(c, path, period.Truncate(time.Millisecond), time.Second, 5*time.Minute)
+		}
+	}},
+	{check: func(c *checker) {
+		if c.crashLoopThreshold == nil {
+			return
+		}
+		number, _ := c.crashLoopThreshold.(json.Number)
+		switch threshold, err := number.Int64(); {
+		case err != nil:
+			c.fail(crashLoopThresholdKey, ReasonWrongType, "is %s; remove it, or write a whole number from 0 to %d",
+				describeValue(c.crashLoopThreshold), MaxCrashLoopThreshold)
+		case threshold < 0 || threshold > MaxCrashLoopThreshold:
+			between(c, crashLoopThresholdKey, threshold, 0, MaxCrashLoopThreshold)
+		default:
+			c.warn(crashLoopThresholdKey, ReasonIgnored, "is ignored by today's kubelets; remove it, and see crashLoopBackOff")
+		}
+	}},
+	{check: func(c *checker) {
+		total, critical := c.ShutdownGracePeriod.Duration, c.ShutdownGracePeriodCriticalPods.Duration
+		byPriority := len(c.ShutdownGracePeriodByPodPriority) > 0
+		c.gracePeriod("shutdownGracePeriod", total)
+		c.gracePeriod("shutdownGracePeriodCriticalPods", critical)
+		if critical > total && c.gates.Enabled("GracefulNodeShutdown") {
+			c.fail("shutdownGracePeriodCriticalPods", ReasonConflict, "is %v, yet is part of shutdownGracePeriod, which is %v; raise that, or lower this", critical, total)
+		}
+		c.needsGate("shutdownGracePeriodByPodPriority", byPriority, "GracefulNodeShutdownBasedOnPodPriority")
+		if byPriority && max(total, critical) > 0 {
+			c.fail("shutdownGracePeriodByPodPriority", ReasonConflict, "replaces shutdownGracePeriod and shutdownGracePeriodCriticalPods; remove those, or this")
+		}
+	}},
+}
+
+func (c *checker) gracePeriod(path string, period time.Duration) {
+	c.needsGate(path, period > 0, "GracefulNodeShutdown")
+	if period != 0 && c.gates.Enabled("GracefulNodeShutdown") {
+		atLeast(c, path, period, time.Second)
+	}
+}
+
+func (c *checker) taints() {
+	for i, taint := range c.RegisterWithTaints {
+		path := indexPath("registerWithTaints", i)
+		if len(validation.IsQualifiedName(taint.Key)) > 0 {
+			c.fail(path+".key", ReasonInvalidValue, "is %s; write a key as for a label, such as example.com/gpu", text.Quote(taint.Key))
+		}
+		if len(validation.IsValidLabelValue(taint.Value)) > 0 {
+			c.fail(path+".value", ReasonInvalidValue, "is %s; write a value as for a label: up to 63 letters, digits and -_.", text.Quote(taint.Value))
+		}
+		if taint.Effect != "" {
+			c.oneOf(path+".effect", string(taint.Effect), "NoSchedule", "PreferNoSchedule", "NoExecute")
+		}
+		if taint.TimeAdded != nil {
+			c.fail(path+".timeAdded", ReasonInvalidValue, "is for the system to set; remove it")
+		}
+	}
+}

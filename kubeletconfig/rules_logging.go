@@ -1,0 +1,103 @@
+package kubeletconfig
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// loggingRules cover the kubelet's logs, traces and metrics, and containers' logs.
+var loggingRules = []rule{
+	{check: (*checker).ownLogs},
+	{check: (*checker).podLogsDir},
+	{check: func(c *checker) {
+		atLeast(c, "containerLogMaxFiles", *c.ContainerLogMaxFiles, 2)
+		atLeast(c, "containerLogMaxWorkers", *c.ContainerLogMaxWorkers, 1)
+		atLeast(c, "containerLogMonitorInterval", c.ContainerLogMonitorInterval.Duration, 3*time.Second)
+		size, err := quantity.Parse(c.ContainerLogMaxSize)
+		if _, whole := size.AsInt64(); err != nil || !whole {
+			c.fail("containerLogMaxSize", ReasonInvalidValue, "is %s; write a size without a fraction, such as 10Mi", text.Quote(c.ContainerLogMaxSize))
+		}
+	}},
+	{check: func(c *checker) {
+		c.needsGate("enableSystemLogQuery", *c.EnableSystemLogQuery, "NodeLogQuery")
+		if *c.EnableSystemLogQuery && !*c.EnableSystemLogHandler {
+			c.fail("enableSystemLogQuery", ReasonConflict, "needs enableSystemLogHandler; set that to true")
+		}
+	}},
+	{check: func(c *checker) {
+		if c.ShowHiddenMetricsForVersion != "" {
+			previous := fmt.Sprintf("%d.%d", c.version.Major(), c.version.Minor()-1)
+			if c.ShowHiddenMetricsForVersion != previous {
+				c.fail("showHiddenMetricsForVersion", ReasonInvalidValue, "is %s; only the release before, %q, can stand here",
+					text.Quote(c.ShowHiddenMetricsForVersion), previous)
+			}
+		}
+	}},
+	{check: func(c *checker) {
+		if c.Tracing == nil {
+			return
+		}
+		if rate := c.Tracing.SamplingRatePerMillion; rate != nil {
+			between(c, "tracing.samplingRatePerMillion", *rate, 0, 1_000_000)
+		}
+		if endpoint := c.Tracing.Endpoint; endpoint != nil && !isGRPCTarget(*endpoint) {
+			c.fail("tracing.endpoint", ReasonInvalidValue, "is %s; write host:port, or a dns, unix or unix-abstract URL", text.Quote(*endpoint))
+		}
+	}},
+}
+
+func isGRPCTarget(endpoint string) bool {
+	if !strings.Contains(endpoint, "//") {
+		endpoint = "dns://" + endpoint
+	}
+	parsed, err := url.Parse(endpoint)
+	return err == nil && slices.Contains([]string{"dns", "unix", "unix-abstract"}, parsed.Scheme)
+}
+
+func (c *checker) ownLogs() {
+	logging := &c.Logging
+	c.oneOf("logging.format", logging.Format, "text", "json")
+	c.needsGate("logging.format", logging.Format == "json", "LoggingBetaOptions")
+	atLeast(c, "logging.flushFrequency", logging.FlushFrequency.Duration, 0)
+	between(c, "logging.verbosity", logging.Verbosity, 0, math.MaxInt32)
+	if len(logging.VModule) > 0 && logging.Format != "text" {
+		c.fail("logging.vmodule", ReasonConflict, "works with the text format alone; remove it, or change logging.format")
+	}
+	for i, module := range logging.VModule {
+		at := indexPath("logging.vmodule", i)
+		between(c, at+".verbosity", module.Verbosity, 0, math.MaxInt32)
+		if module.FilePattern == "" || strings.ContainsAny(module.FilePattern, "=,") {
+			c.fail(at+".filePattern", ReasonInvalidValue, "is %s; write a pattern such as kubelet*, without = or a comma", text.Quote(module.FilePattern))
+		}
+	}
+	for at, streams := range map[string]LogStreams{"logging.options.text": logging.Options.Text, "logging.options.json": logging.Options.JSON} {
+		c.needsGate(at+".splitStream", streams.SplitStream, "LoggingAlphaOptions")
+		c.needsGate(at+".infoBufferSize", !streams.InfoBufferSize.IsZero(), "LoggingAlphaOptions")
+	}
+}
+
+var windowsDrive = regexp.MustCompile(`^[[:alpha:]]:`)
+
+func (c *checker) podLogsDir() {
+	dir := c.PodLogsDir
+	if c.host.windows {
+		dir = strings.ReplaceAll(windowsDrive.ReplaceAllString(dir, ""), `\`, "/")
+	}
+	// The kubelet resolves a relative path against the main file's directory, but not in a drop-in.
+	if !path.IsAbs(dir) && c.logsDirIsFromMainFile {
+		dir = path.Join("/", dir)
+	}
+	if !path.IsAbs(dir) || dir != path.Clean(dir) || strings.ContainsFunc(dir, func(r rune) bool { return r > unicode.MaxASCII }) {
+		c.fail("podLogsDir", ReasonInvalidValue, "is %s; write an absolute ASCII path without ., .. or a doubled or final slash", text.Quote(c.PodLogsDir))
+	}
+}

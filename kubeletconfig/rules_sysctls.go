@@ -1,0 +1,72 @@
+package kubeletconfig
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// sysctlRules cover the sysctls that pods may set or get.
+var sysctlRules = []rule{
+	{check: func(c *checker) {
+		for i, pattern := range c.AllowedUnsafeSysctls {
+			prefix, isWildcard := strings.CutSuffix(pattern, "*")
+			name := pattern
+			if isWildcard {
+				name = prefix + "x" // a pattern is well formed if some name matches it
+			}
+			c.sysctl(indexPath("allowedUnsafeSysctls", i), pattern, name, prefix)
+		}
+	}},
+	{since: v137, check: func(c *checker) {
+		c.needsGate("defaultPodSysctls", len(c.DefaultPodSysctls) > 0, "DefaultPodSysctls")
+		seen := map[string]bool{}
+		for _, name := range slices.Sorted(maps.Keys(c.DefaultPodSysctls)) {
+			path := keyPath("defaultPodSysctls", name)
+			c.sysctl(path, name, name, name)
+			if seen[dotted(name)] {
+				c.fail(path, ReasonConflict, "is also given with dots for slashes; keep one")
+			}
+			seen[dotted(name)] = true
+		}
+	}},
+}
+
+var sysctlName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[./]|[-_]+)[a-z0-9]+)*$`)
+
+func (c *checker) sysctl(path, written, name, prefix string) {
+	const maxLength = 253
+	if len(name) > maxLength || !sysctlName.MatchString(name) {
+		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name, such as net.core.somaxconn", text.Quote(written))
+	} else if !c.isNamespaced(dotted(prefix)) {
+		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod; use only namespaced sysctls, "+
+			"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*", text.Quote(written))
+	}
+}
+
+// dotted returns the dotted form of a name. In the slashed form the two separators trade places.
+func dotted(name string) string {
+	if first := strings.IndexAny(name, "./"); first >= 0 && name[first] == '/' {
+		return swapSeparators.Replace(name)
+	}
+	return name
+}
+
+var swapSeparators = strings.NewReplacer(".", "/", "/", ".")
+
+func (c *checker) isNamespaced(name string) bool {
+	group, rest, nested := strings.Cut(name, ".")
+	switch {
+	case !nested:
+		return false
+	case group == "user", name == "kernel.domainname":
+		return c.version.AtLeast(v138)
+	case group == "kernel":
+		return slices.Contains([]string{"sem", "msg", "msgmax", "msgmnb", "msgmni", "shm", "shmall", "shmmax", "shmmni", "shm_rmid_forced"}, rest)
+	default:
+		return group == "net" || strings.HasPrefix(name, "fs.mqueue.")
+	}
+}
