@@ -1,0 +1,34 @@
+package admission
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodefit/nodefit/inference"
+)
+
+// podOf returns a valid view, with metadata.
+func podOf(obj runtime.Object) (inference.PodInfo, error) {
+	if value := reflect.ValueOf(obj); !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil() {
+		return inference.PodInfo{}, errors.New("it is missing")
+	}
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		return inference.FromPod(obj), nil
+	case *runtime.Unknown:
+		return inference.FromJSON(obj.Raw)
+	case runtime.Unstructured:
+		data, err := json.Marshal(obj.UnstructuredContent())
+		if err != nil {
+			return inference.PodInfo{}, err
+		}
+		return inference.FromJSON(data)
+	default:
+		return inference.PodInfo{}, fmt.Errorf("it is a %T", obj)
+	}
+}

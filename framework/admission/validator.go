@@ -1,0 +1,202 @@
+// Package admission refuses a pod update that the pod's node cannot carry
+// out, as the API server's NodeDeclaredFeatureValidator does.
+//
+// A webhook serves [Validator.Handler], an API server calls
+// [Validator.Validate], and a controller asks [Validator.CheckUpdate] before
+// it resizes a pod. Refusals are apimachinery status errors, for which
+// errors.IsForbidden or errors.IsBadRequest holds.
+package admission
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/matching"
+	"github.com/nodefit/nodefit/release"
+)
+
+const (
+	defaultReadyTimeout = 5 * time.Second // half of a webhook's default time-out
+	readyPollInterval   = 20 * time.Millisecond
+)
+
+var (
+	pods                    = corev1.Resource("pods")
+	dynamicSubresourceSince = release.MustParse("1.38")
+)
+
+// NodeGetter looks a node up. client-go's NodeLister is one.
+type NodeGetter interface {
+	Get(name string) (*corev1.Node, error)
+}
+
+// Options configure a [Validator]. Release and Nodes are required.
+type Options struct {
+	// Release is that of the control plane.
+	Release release.Version
+	// Gates are the API server's. Nil means the release's defaults. With
+	// NodeDeclaredFeatures off, as it is by default in 1.35, all is allowed.
+	Gates release.FeatureGate
+	Nodes NodeGetter
+	// Ready reports whether Nodes has caught up, as an informer's HasSynced
+	// does. Nil means always.
+	Ready func() bool
+	// ReadyTimeout is how long a request waits for Ready before it is
+	// refused. Zero means 5 seconds.
+	ReadyTimeout time.Duration
+}
+
+// Validator checks pod updates. It is safe for concurrent use.
+type Validator struct {
+	fw      *framework.Framework
+	opts    Options
+	enabled bool
+}
+
+// New returns a validator. A nil framework is the default one.
+func New(fw *framework.Framework, opts Options) (*Validator, error) {
+	switch {
+	case !opts.Release.IsValid():
+		return nil, errors.New("admission needs Options.Release, the control plane's version")
+	case isNil(opts.Nodes):
+		return nil, errors.New("admission needs Options.Nodes, to look nodes up")
+	case opts.ReadyTimeout < 0:
+		return nil, errors.New("admission needs an Options.ReadyTimeout of zero or more")
+	}
+	enabled, err := gates.FrameworkEnabled(opts.Release, opts.Gates)
+	if err != nil {
+		return nil, err
+	}
+	if fw == nil {
+		fw = framework.Default()
+	}
+	opts.ReadyTimeout = cmp.Or(opts.ReadyTimeout, defaultReadyTimeout)
+	return &Validator{fw, opts, enabled}, nil
+}
+
+func isNil(nodes NodeGetter) bool {
+	value := reflect.ValueOf(nodes)
+	return !value.IsValid() || (value.Kind() == reflect.Pointer || value.Kind() == reflect.Func) && value.IsNil()
+}
+
+// Request is a call to the API server.
+type Request struct {
+	Operation   admissionv1.Operation
+	Resource    schema.GroupResource
+	Subresource string
+	// Object and OldObject are each a *corev1.Pod, an unstructured pod, or a
+	// *runtime.Unknown that holds a pod's JSON. The last two keep the fields
+	// that this build's k8s.io/api lacks.
+	Object, OldObject runtime.Object
+}
+
+// Validate returns nil if the request is allowed. It acts only on an update of
+// a bound pod whose generation changes, made to the pod itself, to its resize
+// subresource or, from 1.38, to its dynamic one.
+//
+// The error is BadRequest if an object is not a pod, and otherwise as for
+// [Validator.CheckUpdate].
+func (v *Validator) Validate(ctx context.Context, req Request) error {
+	if v == nil || v.fw == nil {
+		return errNotBuilt()
+	}
+	if !v.enabled || req.Operation != admissionv1.Update || req.Resource != pods || !v.watches(req.Subresource) {
+		return nil
+	}
+	newPod, err := podOf(req.Object)
+	if err != nil {
+		return apierrors.NewBadRequest("the new object is not a pod: " + err.Error())
+	}
+	if newPod.Spec.NodeName == "" {
+		return nil
+	}
+	oldPod, err := podOf(req.OldObject)
+	if err != nil {
+		return apierrors.NewBadRequest("the old object is not a pod: " + err.Error())
+	}
+	if oldPod.Meta.Generation == newPod.Meta.Generation {
+		return nil
+	}
+	return v.CheckUpdate(ctx, oldPod, newPod)
+}
+
+func (v *Validator) watches(subresource string) bool {
+	return subresource == "" || subresource == "resize" || subresource == "dynamic" && v.opts.Release.AtLeast(dynamicSubresourceSince)
+}
+
+// CheckUpdate returns nil if the API server would let the update through. It
+// does not look at the generation, which only the server raises, so a
+// controller can ask with a pod that it has just edited. The node is looked up
+// only if the update needs a feature.
+//
+// The error is Forbidden if the node lacks a feature (a
+// [*MissingFeaturesError]), if Ready does not hold in time or before ctx ends,
+// if the node cannot be found, or if a rule fails. It is BadRequest for a nil pod.
+func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.PodInfo) error {
+	switch {
+	case v == nil || v.fw == nil:
+		return errNotBuilt()
+	case !oldPod.IsValid() || !newPod.IsValid():
+		return apierrors.NewBadRequest("an update needs both the old and the new pod")
+	case !v.enabled || newPod.Spec.NodeName == "":
+		return nil
+	}
+	var podName string
+	if newPod.Meta != nil {
+		podName = newPod.Meta.Name
+	}
+	forbidden := func(format string, args ...any) error {
+		return apierrors.NewForbidden(pods, podName, fmt.Errorf(format, args...))
+	}
+
+	if !v.becomesReady(ctx) {
+		return forbidden("the list of nodes has not loaded yet; try again")
+	}
+	required, err := v.fw.ExplainUpdate(oldPod, newPod, v.opts.Release)
+	if err != nil {
+		return forbidden("cannot tell what the update needs: %w", err)
+	}
+	if len(required) == 0 {
+		return nil
+	}
+	nodeName := newPod.Spec.NodeName
+	node, err := v.opts.Nodes.Get(nodeName)
+	switch {
+	case apierrors.IsNotFound(err) || err == nil && node == nil:
+		return forbidden("node %q was not found, and the update needs %s", nodeName, describe(required))
+	case err != nil:
+		return forbidden("node %q could not be looked up (%w), and the update needs %s", nodeName, err, describe(required))
+	}
+	declared := matching.NewSet(node.Status.DeclaredFeatures...)
+	missing := slices.DeleteFunc(required, func(r framework.Requirement) bool { return declared.Has(r.Feature) })
+	if len(missing) == 0 {
+		return nil
+	}
+	return &MissingFeaturesError{Pod: podName, Node: nodeName, Missing: missing}
+}
+
+func (v *Validator) becomesReady(ctx context.Context) bool {
+	if v.opts.Ready == nil || v.opts.Ready() {
+		return true
+	}
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	return wait.PollUntilContextTimeout(ctx, readyPollInterval, v.opts.ReadyTimeout, false,
+		func(context.Context) (bool, error) { return v.opts.Ready(), nil }) == nil
+}

@@ -1,0 +1,163 @@
+// Package kubelet is the part that declared features play in a kubelet: it
+// declares them in the node's status, admits or rejects pods, and warns of
+// updates that the node cannot carry out.
+//
+// As in Kubernetes, a kubelet before 1.35, or one whose NodeDeclaredFeatures
+// gate is off, declares nothing and checks nothing.
+package kubelet
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/matching"
+)
+
+// The reasons that Kubernetes' kubelet uses.
+const (
+	// ReasonPodFeatureUnsupported is the reason of a rejected pod.
+	ReasonPodFeatureUnsupported = "PodFeatureUnsupported"
+	// ReasonFailedFeaturesCheck is the reason of the event for an update.
+	ReasonFailedFeaturesCheck = "FailedNodeDeclaredFeaturesCheck"
+)
+
+var errNotBuilt = errors.New("the kubelet was not made by kubelet.New")
+
+// Kubelet holds what one node declares. It is safe for concurrent use.
+type Kubelet struct {
+	fw      *framework.Framework
+	cfg     features.NodeConfiguration
+	checks  bool
+	writers sync.Mutex
+	current atomic.Pointer[matching.Set]
+}
+
+// New discovers the features of a node. A nil framework is the default one.
+func New(fw *framework.Framework, cfg features.NodeConfiguration) (*Kubelet, error) {
+	if fw == nil {
+		fw = framework.Default()
+	}
+	checks, err := gates.FrameworkEnabled(cfg.Version, cfg.FeatureGates)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kubelet{fw: fw, cfg: cfg, checks: checks}
+	k.cfg.Runtime = nil
+	if _, err := k.Rediscover(cfg.Runtime); err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+// Rediscover replaces what is known of the container runtime, discovers
+// again, and reports whether the declared features changed. It also picks up
+// features registered since. Admission goes on meanwhile.
+func (k *Kubelet) Rediscover(capabilities map[features.Capability]bool) (changed bool, err error) {
+	if k == nil || k.fw == nil {
+		return false, errNotBuilt
+	}
+	k.writers.Lock()
+	defer k.writers.Unlock()
+	cfg := k.cfg
+	cfg.Runtime = maps.Clone(capabilities)
+	names, err := k.fw.DiscoverNodeFeatures(cfg)
+	if err != nil {
+		return false, err
+	}
+	before, after := k.DeclaredFeatures(), matching.NewSet(names...)
+	k.current.Store(&after)
+	return !after.Equal(before), nil
+}
+
+// DeclaredFeatures returns what the node declares now.
+func (k *Kubelet) DeclaredFeatures() matching.Set {
+	if k != nil {
+		if declared := k.current.Load(); declared != nil {
+			return *declared
+		}
+	}
+	return matching.Set{}
+}
+
+// SetNodeStatus writes status.declaredFeatures to node, and reports whether
+// that changed it. A nil node is left alone.
+func (k *Kubelet) SetNodeStatus(node *corev1.Node) (changed bool) {
+	names := k.DeclaredFeatures().Names()
+	if node == nil || slices.Equal(node.Status.DeclaredFeatures, names) {
+		return false
+	}
+	node.Status.DeclaredFeatures = names
+	return true
+}
+
+// Decision says whether the node can run a pod, or carry out an update.
+type Decision struct {
+	Allowed bool
+	// Reason and Message are for the pod's status or the event. They are empty if Allowed.
+	Reason, Message string
+	// Missing has the features that the node lacks, with the fields that need
+	// them. It is empty if the pod could not be examined.
+	Missing []framework.Requirement
+}
+
+// Admit decides on a pod from its spec and its status. No pod is exempt: ask
+// for static pods too, and for running ones after a restart. A pod that cannot
+// be examined is rejected.
+func (k *Kubelet) Admit(pod inference.PodInfo) Decision {
+	return k.decide(ReasonPodFeatureUnsupported, "the pod", func() ([]framework.Requirement, error) {
+		return k.fw.ExplainPod(pod, k.cfg.Version)
+	})
+}
+
+// EventRecorder is the part of client-go's record.EventRecorder that is needed here.
+type EventRecorder interface {
+	Event(object runtime.Object, eventType, reason, message string)
+}
+
+// CheckUpdate decides on an update, and if the node cannot carry it out,
+// records a Warning event on newPod. Kubernetes' kubelet goes ahead with the
+// update either way. The recorder may be nil.
+func (k *Kubelet) CheckUpdate(oldPod, newPod *corev1.Pod, recorder EventRecorder) Decision {
+	decision := k.decide(ReasonFailedFeaturesCheck, "the update", func() ([]framework.Requirement, error) {
+		return k.fw.ExplainUpdate(inference.FromPod(oldPod), inference.FromPod(newPod), k.cfg.Version)
+	})
+	if !decision.Allowed && recorder != nil && newPod != nil {
+		recorder.Event(newPod, corev1.EventTypeWarning, decision.Reason, decision.Message)
+	}
+	return decision
+}
+
+func (k *Kubelet) decide(reason, subject string, explain func() ([]framework.Requirement, error)) Decision {
+	if k == nil || k.fw == nil {
+		return Decision{Reason: reason, Message: errNotBuilt.Error()}
+	}
+	if !k.checks {
+		return Decision{Allowed: true}
+	}
+	required, err := explain()
+	if err != nil {
+		return Decision{Reason: reason, Message: fmt.Sprintf("cannot tell what %s needs: %v", subject, err)}
+	}
+	declared := k.DeclaredFeatures()
+	missing := slices.DeleteFunc(required, func(r framework.Requirement) bool { return declared.Has(r.Feature) })
+	if len(missing) == 0 {
+		return Decision{Allowed: true}
+	}
+	described := make([]string, len(missing))
+	for i, requirement := range missing {
+		described[i] = requirement.String()
+	}
+	return Decision{Reason: reason, Missing: missing, Message: fmt.Sprintf("this node does not declare what %s needs: %s", subject, strings.Join(described, "; "))}
+}
