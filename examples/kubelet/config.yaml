@@ -1,0 +1,5 @@
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+featureGates:
+  UserNamespacesHostNetworkSupport: true
+  InPlacePodLevelResourcesVerticalScaling: false

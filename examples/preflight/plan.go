@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/text"
+	"github.com/nodefit/nodefit/kubeletconfig"
+	"github.com/nodefit/nodefit/matching"
+)
+
+const defaultConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
+// readPlan validates the planned kubelet. It returns nil if that would not start.
+func readPlan(opts options, r *report) (*features.NodeConfiguration, error) {
+	name := cmp.Or(opts.kubeletConfig, opts.configDir, "defaults")
+	config, err := readConfig(opts)
+	if err != nil {
+		return nil, err
+	}
+	findings := config.Validate(opts.kubeletVersion, opts.host)
+	for _, f := range findings {
+		problem, remedy, _ := strings.Cut(f.Message, "; ")
+		r.add(finding{Severity: string(f.Severity), Reason: "KubeletConfig", Object: "KubeletConfiguration/" + name, Path: f.Path, problem: problem, remedy: remedy})
+	}
+	if findings.Err() != nil {
+		return nil, nil
+	}
+	plan, err := config.NodeConfiguration(opts.kubeletVersion, opts.host, kubeletconfig.WithRuntime(opts.runtime))
+	return &plan, err
+}
+
+func readConfig(opts options) (*kubeletconfig.Config, error) {
+	data := []byte(defaultConfig)
+	if opts.kubeletConfig != "" {
+		file, err := os.Open(opts.kubeletConfig)
+		if err != nil {
+			return nil, err
+		}
+		data, err = io.ReadAll(io.LimitReader(file, kubeletconfig.MaxSize+1))
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	config, err := kubeletconfig.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.kubeletConfig, err)
+	}
+	if opts.configDir != "" {
+		if config, err = kubeletconfig.ParseFS(data, os.DirFS(opts.configDir)); err != nil {
+			return nil, fmt.Errorf("%s: %w", opts.configDir, err)
+		}
+	}
+	return config, nil
+}
+
+// checkPlan reports what the planned kubelet would take away: from the pods on
+// the selected nodes, and from workloads that would lose their last node.
+func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
+	if plan == nil {
+		c.report.note("Kubelet %s would not start, so no pod was checked against it.", c.opts.kubeletVersion)
+		return nil
+	}
+	declared, err := c.fw.DiscoverNodeFeatures(*plan)
+	if err != nil {
+		return err
+	}
+	c.report.note("Kubelet %s would start, and declare %s.", plan.Version, cmp.Or(strings.Join(declared, ", "), "no feature"))
+
+	planned, predicted := map[string]features.NodeConfiguration{}, map[string]matching.Set{}
+	for name, n := range c.nodes {
+		if predicted[name] = n.declared; n.selected {
+			planned[name] = c.withProvenRuntime(*plan, n)
+			if declared, err = c.fw.DiscoverNodeFeatures(planned[name]); err != nil {
+				return err
+			}
+			predicted[name] = matching.NewSet(declared...)
+		}
+	}
+	if len(planned) == 0 && (len(c.nodes) > 0 || !c.opts.selector.Empty()) {
+		return fmt.Errorf("--selector %s matches none of the %s that were read", c.opts.selector, text.Count(len(c.nodes), "node"))
+	}
+	if len(planned) > 0 {
+		c.report.note("Checked %d of %s with it, and %s.", len(planned), text.Count(len(c.nodes), "node"), text.Count(c.plain+len(c.needy), "workload"))
+	}
+	before := c.index(func(_ string, n *node) matching.Set { return n.declared })
+	after := c.index(func(name string, _ *node) matching.Set { return predicted[name] })
+
+	for _, n := range c.needy {
+		cfg, onSelectedNode := planned[n.nodeName]
+		switch {
+		case onSelectedNode:
+			err = c.checkPlanned(n, cfg, n.nodeName, "would not declare it")
+		case len(c.nodes) == 0:
+			err = c.checkPlanned(n, *plan, "", "no node would declare it")
+		case n.nodeName == "" && before.Count(n.features()) > 0 && after.Count(n.features()) == 0:
+			err = c.checkPlanned(n, *plan, "", "no node would be left that fits")
+		case n.nodeName != "" && c.nodes[n.nodeName] == nil:
+			c.checkAgainstNode(n)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withProvenRuntime keeps the capabilities that a node's present features
+// prove, unless a flag says otherwise.
+func (c *cluster) withProvenRuntime(plan features.NodeConfiguration, n *node) features.NodeConfiguration {
+	runtime := map[features.Capability]bool{}
+	for name := range n.declared.All() {
+		d, _ := c.fw.Lookup(name)
+		for _, capability := range d.Runtime {
+			runtime[capability] = true
+		}
+	}
+	maps.Copy(runtime, plan.Runtime)
+	plan.Runtime = runtime
+	return plan
+}
+
+func (c *cluster) checkPlanned(n needs, cfg features.NodeConfiguration, nodeName, problem string) error {
+	for _, r := range n.requirements {
+		explanation, err := c.fw.ExplainNode(matching.NewSet(r.Feature), cfg)
+		if err != nil {
+			return err
+		}
+		var f finding
+		switch {
+		case explanation.DependsOnRuntime():
+			f = n.about(r, severityWarning, reasonMissingFeature)
+			f.problem, f.remedy = "would declare it only with the right runtime", explanation.Missing[0].Remedy()+", and say so with --runtime"
+		case !explanation.IsMatch():
+			f = n.about(r, severityError, reasonMissingFeature)
+			f.problem, f.remedy = fmt.Sprintf("%s with kubelet %s", problem, cfg.Version), explanation.Missing[0].Remedy()
+		case c.opts.all:
+			f = n.about(r, severityInfo, reasonNeedsFeature)
+			f.problem = "would declare it"
+		default:
+			continue
+		}
+		if f.node = nodeName; nodeName == "" && f.Severity != severityError {
+			f.problem = "a node " + f.problem
+		}
+		c.report.add(f)
+	}
+	return nil
+}
