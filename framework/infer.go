@@ -2,6 +2,7 @@ package framework
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nodefit/nodefit/features"
@@ -144,7 +145,9 @@ func explain[S inference.Subject](rules []featureRule[S], subject S, target rele
 		}
 		paths := current.rule.Paths(subject, target)
 		if last := len(requirements) - 1; last >= 0 && requirements[last].Feature == current.feature {
-			requirements[last].Paths = append(requirements[last].Paths, paths...)
+			// Both of a feature's rules may find the same field.
+			known := matching.NewSet(requirements[last].Paths...)
+			requirements[last].Paths = append(requirements[last].Paths, slices.DeleteFunc(paths, known.Has)...)
 		} else if len(paths) > 0 {
 			requirements = append(requirements, Requirement{current.feature, paths})
 		}

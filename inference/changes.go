@@ -20,23 +20,29 @@ func ContainerChanges(kinds ContainerKinds, field string, changed func(before, a
 	name := func(c *corev1.Container) string { return c.Name }
 	var rules []UpdateRule
 	if kinds&RegularContainers != 0 {
-		rules = append(rules, changesByName("spec.containers", field, name, changed,
-			func(spec *corev1.PodSpec) []corev1.Container { return spec.Containers }))
+		rules = append(rules, UpdateRule{find: (&pairing[corev1.Container]{
+			list: "spec.containers", field: field, name: name, changed: changed,
+			items: func(spec *corev1.PodSpec) []corev1.Container { return spec.Containers },
+		}).find})
 	}
 	if kinds&InitContainers != 0 {
-		rules = append(rules, changesByName("spec.initContainers", field, name,
-			func(before, after *corev1.Container) bool {
+		rules = append(rules, UpdateRule{find: (&pairing[corev1.Container]{
+			list: "spec.initContainers", field: field, name: name,
+			changed: func(before, after *corev1.Container) bool {
 				return kinds.includesInit(before) && changed(before, after)
 			},
-			func(spec *corev1.PodSpec) []corev1.Container { return spec.InitContainers }))
+			items: func(spec *corev1.PodSpec) []corev1.Container { return spec.InitContainers },
+		}).find})
 	}
 	if kinds&EphemeralContainers != 0 {
-		rules = append(rules, changesByName("spec.ephemeralContainers", field,
-			func(c *corev1.EphemeralContainer) string { return c.Name },
-			func(before, after *corev1.EphemeralContainer) bool {
+		rules = append(rules, UpdateRule{find: (&pairing[corev1.EphemeralContainer]{
+			list: "spec.ephemeralContainers", field: field,
+			name: func(c *corev1.EphemeralContainer) string { return c.Name },
+			changed: func(before, after *corev1.EphemeralContainer) bool {
 				return changed(asContainer(before), asContainer(after))
 			},
-			func(spec *corev1.PodSpec) []corev1.EphemeralContainer { return spec.EphemeralContainers }))
+			items: func(spec *corev1.PodSpec) []corev1.EphemeralContainer { return spec.EphemeralContainers },
+		}).find})
 	}
 	if len(rules) == 1 {
 		return rules[0]
@@ -49,23 +55,32 @@ func VolumeChanges(field string, changed func(before, after *corev1.Volume) bool
 	if changed == nil {
 		return UpdateRule{}
 	}
-	return changesByName("spec.volumes", field, func(v *corev1.Volume) string { return v.Name }, changed,
-		func(spec *corev1.PodSpec) []corev1.Volume { return spec.Volumes })
+	return UpdateRule{find: (&pairing[corev1.Volume]{
+		list: "spec.volumes", field: field, changed: changed,
+		name:  func(v *corev1.Volume) string { return v.Name },
+		items: func(spec *corev1.PodSpec) []corev1.Volume { return spec.Volumes },
+	}).find}
 }
 
-func changesByName[T any](list, field string, name func(*T) string, changed func(before, after *T) bool, items func(*corev1.PodSpec) []T) UpdateRule {
-	return UpdateRule{find: func(update Update, _ release.Version, found *paths) (matched bool) {
-		earlier, later := byname.In(items(update.Old.Spec), name), items(update.New.Spec)
-		for i := range later {
-			if before := earlier.Find(name(&later[i]), i); before != nil && changed(before, &later[i]) {
-				if matched = true; found == nil {
-					break
-				}
-				found.add(item(list, i, field))
+// pairing compares the items of one list, old with new, by name.
+type pairing[T any] struct {
+	list, field string
+	items       func(*corev1.PodSpec) []T
+	name        func(*T) string
+	changed     func(before, after *T) bool
+}
+
+func (p *pairing[T]) find(update Update, _ release.Version, found *paths) (matched bool) {
+	earlier, later := byname.In(p.items(update.Old.Spec), p.name), p.items(update.New.Spec)
+	for i := range later {
+		if before := earlier.Find(p.name(&later[i]), i); before != nil && p.changed(before, &later[i]) {
+			if matched = true; found == nil {
+				break
 			}
+			found.add(item(p.list, i, p.field))
 		}
-		return matched
-	}}
+	}
+	return matched
 }
 
 // EqualResources compares by value: 1 equals 1000m, and a nil list equals an

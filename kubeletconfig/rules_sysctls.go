@@ -63,7 +63,7 @@ func (c *checker) isNamespaced(name string) bool {
 	case !nested:
 		return false
 	case group == "user", name == "kernel.domainname":
-		return c.version.AtLeast(v138)
+		return c.version.AtLeast(v137)
 	case group == "kernel":
 		return slices.Contains([]string{"sem", "msg", "msgmax", "msgmnb", "msgmni", "shm", "shmall", "shmmax", "shmmni", "shm_rmid_forced"}, rest)
 	default:

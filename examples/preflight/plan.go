@@ -76,7 +76,7 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 	planned, predicted := map[string]features.NodeConfiguration{}, map[string]matching.Set{}
 	for name, n := range c.nodes {
 		if predicted[name] = n.declared; n.selected {
-			planned[name] = c.withProvenRuntime(*plan, n)
+			planned[name] = c.withProvenRuntime(*plan, n.declared)
 			if declared, err = c.fw.DiscoverNodeFeatures(planned[name]); err != nil {
 				return err
 			}
@@ -100,7 +100,8 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 		case len(c.nodes) == 0:
 			err = c.checkPlanned(n, *plan, "", "no node would declare it")
 		case n.nodeName == "" && before.Count(n.features()) > 0 && after.Count(n.features()) == 0:
-			err = c.checkPlanned(n, *plan, "", "no node would be left that fits")
+			// Every node that fits now is a selected one, and proves the same capabilities.
+			err = c.checkPlanned(n, c.withProvenRuntime(*plan, n.features()), "", "no node would be left that fits")
 		case n.nodeName != "" && c.nodes[n.nodeName] == nil:
 			c.checkAgainstNode(n)
 		}
@@ -113,9 +114,9 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 
 // withProvenRuntime keeps the capabilities that a node's present features
 // prove, unless a flag says otherwise.
-func (c *cluster) withProvenRuntime(plan features.NodeConfiguration, n *node) features.NodeConfiguration {
+func (c *cluster) withProvenRuntime(plan features.NodeConfiguration, declared matching.Set) features.NodeConfiguration {
 	runtime := map[features.Capability]bool{}
-	for name := range n.declared.All() {
+	for name := range declared.All() {
 		d, _ := c.fw.Lookup(name)
 		for _, capability := range d.Runtime {
 			runtime[capability] = true

@@ -54,7 +54,7 @@ func readNested(source *bufio.Reader, visit func(object) error, depth int) error
 		err = errNotAnObject
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the JSON ends too soon")
+		return fmt.Errorf("the JSON ends too soon: %w", err)
 	}
 	if err != nil {
 		return err

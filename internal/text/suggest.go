@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// Closest returns the candidate that name is most likely a slip for, or ""
+// closest returns the candidate that name is most likely a slip for, or ""
 // when none is near. The order of the candidates does not matter.
-func Closest(name string, candidates iter.Seq[string]) string {
+func closest(name string, candidates iter.Seq[string]) string {
 	lower := strings.ToLower(name)
 	best, bestDistance := "", min(3, len(name)/3)
 	for candidate := range candidates {
@@ -25,8 +25,8 @@ func Closest(name string, candidates iter.Seq[string]) string {
 // DidYouMean returns a suffix for a message that offers the closest
 // candidate, or "".
 func DidYouMean(name string, candidates iter.Seq[string]) string {
-	if closest := Closest(name, candidates); closest != "" {
-		return "; did you mean " + closest + "?"
+	if likely := closest(name, candidates); likely != "" {
+		return "; did you mean " + likely + "?"
 	}
 	return ""
 }

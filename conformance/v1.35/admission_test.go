@@ -1,0 +1,1 @@
+../_shared/admission_test.go

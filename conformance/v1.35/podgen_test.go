@@ -1,0 +1,1 @@
+../_shared/podgen_test.go

@@ -1,0 +1,38 @@
+package conformance
+
+import (
+	_ "unsafe" // for linkname
+
+	corev1 "k8s.io/api/core/v1"
+	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
+	ndffeatures "k8s.io/component-helpers/nodedeclaredfeatures/features"
+	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/kubelet/apis/config"
+)
+
+const minorVersion = "1.35"
+
+var peer = newPeer(ndffeatures.AllFeatures)
+
+func newPeer(registry []ndf.Feature) *ndf.Framework {
+	built, err := ndf.New(registry)
+	if err != nil {
+		panic(err)
+	}
+	return built
+}
+
+func peerNames(set ndf.FeatureSet) []string { return set.UnsortedList() }
+
+func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
+	return ndf.MatchNode(ndf.NewFeatureSet(required...), node)
+}
+
+// This release has neither TLS curves nor defaulting after admission.
+
+func parseCurves(*config.KubeletConfiguration) error { return nil }
+
+func defaultAfterAdmission(*core.Pod) {}
+
+//go:linkname mergeKubeletConfigurations k8s.io/kubernetes/cmd/kubelet/app.mergeKubeletConfigurations
+func mergeKubeletConfigurations(kc *config.KubeletConfiguration, dir string) error

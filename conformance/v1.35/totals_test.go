@@ -1,0 +1,1 @@
+../_shared/totals_test.go

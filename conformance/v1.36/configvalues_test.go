@@ -1,0 +1,1 @@
+../_shared/configvalues_test.go

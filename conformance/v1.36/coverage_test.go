@@ -1,0 +1,1 @@
+../_shared/coverage_test.go

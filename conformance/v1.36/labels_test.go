@@ -1,0 +1,1 @@
+../_shared/labels_test.go

@@ -1,0 +1,163 @@
+package conformance
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
+	ndffeatures "k8s.io/component-helpers/nodedeclaredfeatures/features"
+	resourcehelper "k8s.io/component-helpers/resource"
+	"k8s.io/kubernetes/pkg/kubelet/apis/config/validation"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/fixture"
+	"github.com/nodefit/nodefit/kubeletconfig"
+	"github.com/nodefit/nodefit/matching"
+	"github.com/nodefit/nodefit/podutil"
+)
+
+// compare times both sides of one operation. A nil peer has no such operation.
+func compare(b *testing.B, name string, ours, theirs func()) {
+	b.Helper()
+	for i, operation := range []func(){ours, theirs} {
+		if operation != nil {
+			b.Run(name+"/"+[]string{"nodefit", "peer"}[i], func(b *testing.B) {
+				for b.Loop() {
+					operation()
+				}
+			})
+		}
+	}
+}
+
+// extraFeature is the peer's form of a feature that a pod needs by its host name.
+type extraFeature struct {
+	ndf.Feature
+	name string
+}
+
+func (f extraFeature) Name() string                             { return f.name }
+func (f extraFeature) MaxVersion() *utilversion.Version         { return nil }
+func (f extraFeature) InferForScheduling(pod *ndf.PodInfo) bool { return pod.Spec.Hostname == f.name }
+func (f extraFeature) InferForUpdate(_, _ *ndf.PodInfo) bool    { return false }
+
+// registries returns both frameworks with this release's features, filled up to a total.
+func registries(b *testing.B, total int) (ours *framework.Framework, theirs *ndf.Framework, names []string) {
+	b.Helper()
+	ours, names = framework.Default(), featureNames()
+	registry := slices.Clone(ndffeatures.AllFeatures)
+	for len(names) < total {
+		name := fmt.Sprintf("Vendor/extra%03d", len(names))
+		require.NoError(b, ours.Register(features.Descriptor{Name: name, Doc: "Extra.",
+			Scheduling: inference.When("spec.hostname", func(pod inference.PodInfo) bool { return pod.Spec.Hostname == name })}))
+		registry, names = append(registry, extraFeature{name: name}), append(names, name)
+	}
+	slices.Sort(names)
+	return ours, ndf.New(registry), names
+}
+
+var featureCounts = []int{len(featureNames()), 20, 100}
+
+func BenchmarkInfer(b *testing.B) {
+	run := func(variant string, total int, pod *corev1.Pod) {
+		ours, theirs, _ := registries(b, total)
+		resized := pod.DeepCopy()
+		resized.Spec.Containers[0].Resources.Requests["cpu"] = resource.MustParse("500m")
+		oldInfo, newInfo := peerInfo(pod), peerInfo(resized)
+		compare(b, "scheduling,"+variant,
+			func() { _, _ = ours.InferForPodScheduling(inference.FromPod(pod), target) },
+			func() { _, _ = theirs.InferForPodScheduling(oldInfo, peerVersion) })
+		compare(b, "update,"+variant,
+			func() { _, _ = ours.InferForPodUpdate(inference.FromPod(pod), inference.FromPod(resized), target) },
+			func() { _, _ = theirs.InferForPodUpdate(oldInfo, newInfo, peerVersion) })
+	}
+	for _, total := range featureCounts {
+		run(fmt.Sprint("features=", total), total, fixture.UsualPod())
+	}
+	for _, containers := range []int{100, 1000} {
+		run(fmt.Sprint("containers=", containers), 0, fixture.PodOf(containers))
+	}
+	needy := fixture.UsualPod()
+	needy.Spec.Containers[1].RestartPolicyRules = []corev1.ContainerRestartRule{{Action: "RestartAllContainers"}}
+	run("needs=1", 0, needy)
+}
+
+var counted int
+
+func BenchmarkFleet(b *testing.B) {
+	run := func(total, size, profiles int, withMatchNode bool) {
+		ours, theirs, names := registries(b, total)
+		nodes := fixture.Fleet(size, profiles, names)
+		// Half of the nodes lack the first of these.
+		wanted := []string{names[1], features.RestartAllContainersOnContainerExits}
+		required, peerRequired := matching.NewSet(wanted...), theirs.MustMapSorted(wanted)
+		index, mapped := matching.NewIndex(), make([]ndf.FeatureSet, size)
+		for i, node := range nodes {
+			index.Upsert(node)
+			mapped[i] = theirs.TryMap(node.Status.DeclaredFeatures)
+		}
+		variant := fmt.Sprintf("features=%d,nodes=%d,profiles=%d", total, size, profiles)
+		if withMatchNode {
+			compare(b, "MatchNode,"+variant, func() {
+				for _, node := range nodes {
+					if result, _ := ours.MatchNode(required, node); result.IsMatch() {
+						counted++
+					}
+				}
+			}, func() {
+				for _, node := range nodes {
+					if result, _ := theirs.MatchNode(peerRequired, node); result.IsMatch {
+						counted++
+					}
+				}
+			})
+		}
+		compare(b, "Count,"+variant, func() { counted += index.Count(required) }, func() {
+			for i := range mapped {
+				if fits, _ := peerRequired.IsSubset(mapped[i]); fits {
+					counted++
+				}
+			}
+		})
+		if total == featureCounts[0] {
+			next := 0
+			compare(b, "Upsert,"+variant, func() { next++; index.Upsert(nodes[next%size]) }, nil)
+		}
+	}
+	for _, total := range featureCounts {
+		run(total, 5000, 16, true)
+	}
+	run(featureCounts[0], 50000, 16, false)
+	run(20, 5000, 5000, false)
+}
+
+func BenchmarkRequests(b *testing.B) {
+	accounting, opts := podutil.NewAccounting(target, nil), peerOptions(defaultGates)
+	for _, containers := range []int{2, 100, 1000} {
+		pod := fixture.PodOf(containers)
+		compare(b, fmt.Sprint("containers=", containers), func() { accounting.Requests(pod) }, func() { resourcehelper.PodRequests(pod, opts) })
+	}
+}
+
+func BenchmarkKubeletConfig(b *testing.B) {
+	useCgroupV2(true)
+	data, err := os.ReadFile("../../kubeletconfig/testdata/kubeadm.yaml")
+	require.NoError(b, err)
+	compare(b, "kubeadm", func() {
+		parsed, err := kubeletconfig.Parse(data)
+		require.NoError(b, err)
+		require.NoError(b, parsed.Validate(target).Err())
+	}, func() {
+		decoded, err := decodeConfig(data)
+		require.NoError(b, err)
+		require.NoError(b, validation.ValidateKubeletConfiguration(decoded, defaultGates))
+	})
+}

@@ -1,0 +1,1 @@
+../_shared/differences_test.go

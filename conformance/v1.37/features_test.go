@@ -1,0 +1,1 @@
+../_shared/features_test.go

@@ -1,0 +1,1 @@
+../_shared/configfields_test.go

@@ -1,0 +1,1 @@
+../_shared/configoracle_test.go

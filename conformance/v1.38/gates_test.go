@@ -1,0 +1,1 @@
+../_shared/gates_test.go

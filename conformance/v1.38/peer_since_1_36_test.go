@@ -1,0 +1,1 @@
+../_shared/peer_since_1_36_test.go

@@ -1,0 +1,12 @@
+package main
+
+func Example() {
+	main()
+	// Output:
+	// declares: [ExtendWebSocketsToKubelet InPlacePodVerticalScalingInitContainers RestartAllContainersOnContainerExits]
+	// admitted: web
+	// rejected: agent: PodFeatureUnsupported: this node does not declare what the pod needs: UserNamespacesHostNetworkSupport (spec.hostUsers)
+	// event: Warning FailedNodeDeclaredFeaturesCheck: this node does not declare what the update needs: InPlacePodLevelResourcesVerticalScaling (spec.resources)
+	// status changed: true
+	// admitted: agent
+}
