@@ -24,7 +24,7 @@ func dynamicContainers() Descriptor {
 		Doc:   "Adds, removes and reorders the containers of a running pod.",
 		Since: v138,
 		Gates: []string{DynamicContainers},
-		Update: inference.When("spec.containers", func(u inference.Update) bool {
+		Update: inference.WhenUpdate("spec.containers", func(u inference.Update) bool {
 			return !sameNames(u.Old.Spec.Containers, u.New.Spec.Containers, func(c *corev1.Container) string { return c.Name })
 		}),
 	}
@@ -36,7 +36,7 @@ func dynamicVolumes() Descriptor {
 		Doc:   "Adds, removes and reorders the node-local volumes of a running pod.",
 		Since: v138,
 		Gates: []string{DynamicNodeLocalEphemeralVolumes},
-		Update: inference.When("spec.volumes", func(u inference.Update) bool {
+		Update: inference.WhenUpdate("spec.volumes", func(u inference.Update) bool {
 			return !sameNames(u.Old.Spec.Volumes, u.New.Spec.Volumes, func(v *corev1.Volume) string { return v.Name })
 		}),
 	}

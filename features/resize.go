@@ -21,7 +21,7 @@ func guaranteedCPUResize() Descriptor {
 		},
 		Update: inference.AllOf(
 			// Kubernetes takes a pod without a status for a Guaranteed one.
-			inference.When("status.qosClass", func(u inference.Update) bool {
+			inference.WhenUpdate("status.qosClass", func(u inference.Update) bool {
 				return u.Old.Status == nil || u.Old.Status.QOSClass == corev1.PodQOSGuaranteed
 			}),
 			inference.ContainerChanges(inference.RegularContainers, "resources.requests[cpu]", func(before, after *corev1.Container) bool {
@@ -37,7 +37,7 @@ func podLevelResize() Descriptor {
 		Doc:   "Changes the pod-level resources of a running pod.",
 		Since: v135,
 		Gates: []string{InPlacePodLevelResourcesVerticalScaling},
-		Update: inference.When("spec.resources", func(u inference.Update) bool {
+		Update: inference.WhenUpdate("spec.resources", func(u inference.Update) bool {
 			return !inference.EqualResources(u.Old.Spec.Resources, u.New.Spec.Resources)
 		}),
 	}

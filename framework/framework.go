@@ -27,7 +27,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/features"
-	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
@@ -47,11 +46,10 @@ type Framework struct {
 	current atomic.Pointer[registry]
 }
 
-// registry is an immutable snapshot. Each list is sorted by name.
+// registry is an immutable snapshot.
 type registry struct {
-	descriptors []features.Descriptor
-	scheduling  []featureRule[inference.PodInfo]
-	updates     []featureRule[inference.Update]
+	descriptors []features.Descriptor // sorted by name
+	eras        []era
 }
 
 // New returns a framework with just these features.
@@ -102,13 +100,7 @@ func (f *Framework) Register(descriptors ...features.Descriptor) error {
 
 func newRegistry(descriptors []features.Descriptor) *registry {
 	slices.SortFunc(descriptors, func(a, b features.Descriptor) int { return strings.Compare(a.Name, b.Name) })
-	r := &registry{descriptors: descriptors}
-	for _, d := range descriptors {
-		r.scheduling = appendRule(r.scheduling, d, d.Scheduling, release.Version{})
-		r.updates = appendRule(r.updates, d, d.Update, release.Version{})
-		r.updates = appendRule(r.updates, d, newlyNeeded(d.Scheduling), newlyNeededSince)
-	}
-	return r
+	return &registry{descriptors, erasOf(descriptors)}
 }
 
 var emptyRegistry registry

@@ -2,55 +2,12 @@ package framework
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/gates"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
-
-// featureRule is a rule that requires a feature in a range of releases.
-type featureRule[S inference.Subject] struct {
-	first, last release.Version
-	rule        inference.Rule[S]
-	feature     string
-}
-
-func appendRule[S inference.Subject](rules []featureRule[S], d features.Descriptor, rule inference.Rule[S], notBefore release.Version) []featureRule[S] {
-	if rule.IsZero() {
-		return rules
-	}
-	return append(rules, featureRule[S]{newer(firstRelease(&d), notBefore), d.MaxVersion, rule, d.Name})
-}
-
-func firstRelease(d *features.Descriptor) release.Version {
-	return newer(d.Since, gates.FirstRelease())
-}
-
-func newer(a, b release.Version) release.Version {
-	if a.AtLeast(b) {
-		return a
-	}
-	return b
-}
-
-// From this release on, an update needs what it makes the pod need.
-var newlyNeededSince = release.MustParse("1.38")
-
-func newlyNeeded(scheduling inference.PodRule) inference.UpdateRule {
-	if scheduling.IsZero() {
-		return inference.UpdateRule{}
-	}
-	return inference.Func(func(u inference.Update, target release.Version) []string {
-		if !scheduling.Matches(u.New, target) || scheduling.Matches(u.Old, target) {
-			return nil
-		}
-		return scheduling.Paths(u.New, target)
-	})
-}
 
 // InferForPodScheduling returns the features that a node must declare to run
 // the pod, as a component of release target sees it. The scheduler looks at
@@ -63,7 +20,7 @@ func (f *Framework) InferForPodScheduling(pod inference.PodInfo, target release.
 	if err != nil {
 		return matching.Set{}, err
 	}
-	return infer(r.scheduling, pod, target)
+	return infer(r.eraOf(target).scheduling, pod, target)
 }
 
 // InferForPodUpdate returns the features that a pod's node must declare to
@@ -74,7 +31,7 @@ func (f *Framework) InferForPodUpdate(oldPod, newPod inference.PodInfo, target r
 	if err != nil {
 		return matching.Set{}, err
 	}
-	return infer(r.updates, inference.Update{Old: oldPod, New: newPod}, target)
+	return infer(r.eraOf(target).updates, inference.Update{Old: oldPod, New: newPod}, target)
 }
 
 func infer[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (_ matching.Set, err error) {
@@ -87,13 +44,25 @@ func infer[S inference.Subject](rules []featureRule[S], subject S, target releas
 			err = current.panicked(cause)
 		}
 	}()
-	var needed []string
+	var first *featureRule[S]
+	var others []string
 	for i := range rules {
-		if current = &rules[i]; target.Within(current.first, current.last) && current.rule.Matches(subject, target) {
-			needed = append(needed, current.feature)
+		switch current = &rules[i]; {
+		case !current.rule.Matches(subject, target):
+		case first == nil:
+			first = current
+		default:
+			others = append(others, current.feature)
 		}
 	}
-	return matching.NewSet(needed...), nil
+	switch {
+	case first == nil:
+		return matching.Set{}, nil
+	case others == nil:
+		return first.alone, nil
+	default:
+		return matching.NewSet(append(others, first.feature)...), nil
+	}
 }
 
 func (r *featureRule[S]) panicked(cause any) error {
@@ -116,7 +85,7 @@ func (f *Framework) ExplainPod(pod inference.PodInfo, target release.Version) ([
 	if err != nil {
 		return nil, err
 	}
-	return explain(r.scheduling, pod, target)
+	return explain(r.eraOf(target).scheduling, pod, target)
 }
 
 // ExplainUpdate is [Framework.InferForPodUpdate] with the fields of the new
@@ -126,7 +95,7 @@ func (f *Framework) ExplainUpdate(oldPod, newPod inference.PodInfo, target relea
 	if err != nil {
 		return nil, err
 	}
-	return explain(r.updates, inference.Update{Old: oldPod, New: newPod}, target)
+	return explain(r.eraOf(target).updates, inference.Update{Old: oldPod, New: newPod}, target)
 }
 
 func explain[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (requirements []Requirement, err error) {
@@ -140,15 +109,8 @@ func explain[S inference.Subject](rules []featureRule[S], subject S, target rele
 		}
 	}()
 	for i := range rules {
-		if current = &rules[i]; !target.Within(current.first, current.last) {
-			continue
-		}
-		paths := current.rule.Paths(subject, target)
-		if last := len(requirements) - 1; last >= 0 && requirements[last].Feature == current.feature {
-			// Both of a feature's rules may find the same field.
-			known := matching.NewSet(requirements[last].Paths...)
-			requirements[last].Paths = append(requirements[last].Paths, slices.DeleteFunc(paths, known.Has)...)
-		} else if len(paths) > 0 {
+		current = &rules[i]
+		if paths := current.rule.Paths(subject, target); len(paths) > 0 {
 			requirements = append(requirements, Requirement{current.feature, paths})
 		}
 	}

@@ -20,32 +20,29 @@ func ContainerChanges(kinds ContainerKinds, field string, changed func(before, a
 	name := func(c *corev1.Container) string { return c.Name }
 	var rules []UpdateRule
 	if kinds&RegularContainers != 0 {
-		rules = append(rules, UpdateRule{find: (&pairing[corev1.Container]{
+		rules = append(rules, UpdateRule{finder: &pairing[corev1.Container]{
 			list: "spec.containers", field: field, name: name, changed: changed,
 			items: func(spec *corev1.PodSpec) []corev1.Container { return spec.Containers },
-		}).find})
+		}})
 	}
 	if kinds&InitContainers != 0 {
-		rules = append(rules, UpdateRule{find: (&pairing[corev1.Container]{
+		rules = append(rules, UpdateRule{finder: &pairing[corev1.Container]{
 			list: "spec.initContainers", field: field, name: name,
 			changed: func(before, after *corev1.Container) bool {
-				return kinds.includesInit(before) && changed(before, after)
+				return kinds.include(InitContainers, before) && changed(before, after)
 			},
 			items: func(spec *corev1.PodSpec) []corev1.Container { return spec.InitContainers },
-		}).find})
+		}})
 	}
 	if kinds&EphemeralContainers != 0 {
-		rules = append(rules, UpdateRule{find: (&pairing[corev1.EphemeralContainer]{
+		rules = append(rules, UpdateRule{finder: &pairing[corev1.EphemeralContainer]{
 			list: "spec.ephemeralContainers", field: field,
 			name: func(c *corev1.EphemeralContainer) string { return c.Name },
 			changed: func(before, after *corev1.EphemeralContainer) bool {
 				return changed(asContainer(before), asContainer(after))
 			},
 			items: func(spec *corev1.PodSpec) []corev1.EphemeralContainer { return spec.EphemeralContainers },
-		}).find})
-	}
-	if len(rules) == 1 {
-		return rules[0]
+		}})
 	}
 	return AnyOf(rules...)
 }
@@ -55,11 +52,11 @@ func VolumeChanges(field string, changed func(before, after *corev1.Volume) bool
 	if changed == nil {
 		return UpdateRule{}
 	}
-	return UpdateRule{find: (&pairing[corev1.Volume]{
+	return UpdateRule{finder: &pairing[corev1.Volume]{
 		list: "spec.volumes", field: field, changed: changed,
 		name:  func(v *corev1.Volume) string { return v.Name },
 		items: func(spec *corev1.PodSpec) []corev1.Volume { return spec.Volumes },
-	}).find}
+	}}
 }
 
 // pairing compares the items of one list, old with new, by name.
@@ -71,6 +68,9 @@ type pairing[T any] struct {
 }
 
 func (p *pairing[T]) find(update Update, _ release.Version, found *paths) (matched bool) {
+	if !update.IsValid() {
+		return false
+	}
 	earlier, later := byname.In(p.items(update.Old.Spec), p.name), p.items(update.New.Spec)
 	for i := range later {
 		if before := earlier.Find(p.name(&later[i]), i); before != nil && p.changed(before, &later[i]) {

@@ -22,11 +22,12 @@ const (
 	AllContainers  = RegularContainers | InitContainers | EphemeralContainers
 )
 
-func (k ContainerKinds) includesInit(c *corev1.Container) bool {
-	if podutil.IsSidecar(c) {
-		return k&Sidecars != 0
+// include reports whether k selects a container of the given list.
+func (k ContainerKinds) include(list ContainerKinds, c *corev1.Container) bool {
+	if k &= list; k == Sidecars || k == OneOffInitContainers {
+		return podutil.IsSidecar(c) == (k == Sidecars)
 	}
-	return k&OneOffInitContainers != 0
+	return k != 0
 }
 
 // key is the JSON name of the list of one kind.
@@ -43,33 +44,36 @@ func (k ContainerKinds) key() string {
 
 // place is where a container stands in its pod.
 type place struct {
-	kind  ContainerKinds
+	list  ContainerKinds
 	index int
 }
 
-func (p place) path(field string) string { return item("spec."+p.kind.key(), p.index, field) }
+func (p place) path(field string) string { return item("spec."+p.list.key(), p.index, field) }
 
 func asContainer(c *corev1.EphemeralContainer) *corev1.Container {
 	return (*corev1.Container)(&c.EphemeralContainerCommon)
 }
 
-// eachContainer calls visit until it returns false.
-func eachContainer(spec *corev1.PodSpec, kinds ContainerKinds, visit func(place, *corev1.Container) bool) {
-	for i := 0; kinds&RegularContainers != 0 && i < len(spec.Containers); i++ {
-		if !visit(place{RegularContainers, i}, &spec.Containers[i]) {
-			return
-		}
+// The rules walk a pod's containers by one running number, in plain loops:
+// that is the hot path of inference, and a callback for each container shows.
+
+func containerCount(spec *corev1.PodSpec) int {
+	if spec == nil {
+		return 0
 	}
-	for i := 0; kinds&InitContainers != 0 && i < len(spec.InitContainers); i++ {
-		if c := &spec.InitContainers[i]; kinds.includesInit(c) && !visit(place{InitContainers, i}, c) {
-			return
-		}
+	return len(spec.Containers) + len(spec.InitContainers) + len(spec.EphemeralContainers)
+}
+
+// nth returns the nth container of the three lists, and the list that it is in.
+func nth(spec *corev1.PodSpec, n int) (*corev1.Container, place) {
+	if n < len(spec.Containers) {
+		return &spec.Containers[n], place{RegularContainers, n}
 	}
-	for i := 0; kinds&EphemeralContainers != 0 && i < len(spec.EphemeralContainers); i++ {
-		if !visit(place{EphemeralContainers, i}, asContainer(&spec.EphemeralContainers[i])) {
-			return
-		}
+	if n -= len(spec.Containers); n < len(spec.InitContainers) {
+		return &spec.InitContainers[n], place{InitContainers, n}
 	}
+	n -= len(spec.InitContainers)
+	return asContainer(&spec.EphemeralContainers[n]), place{EphemeralContainers, n}
 }
 
 // Containers matches the containers for which uses says so, and reports field,
@@ -78,18 +82,25 @@ func Containers(kinds ContainerKinds, field string, uses func(*corev1.Container)
 	if uses == nil {
 		return PodRule{}
 	}
-	return PodRule{find: func(pod PodInfo, _ release.Version, found *paths) (matched bool) {
-		eachContainer(pod.Spec, kinds, func(at place, c *corev1.Container) bool {
-			if !uses(c) {
-				return true
+	return PodRule{finder: &containerRule{kinds, field, uses}}
+}
+
+type containerRule struct {
+	kinds ContainerKinds
+	field string
+	uses  func(*corev1.Container) bool
+}
+
+func (r *containerRule) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
+	for n := range containerCount(pod.Spec) {
+		if c, at := nth(pod.Spec, n); r.kinds.include(at.list, c) && r.uses(c) {
+			if matched = true; found == nil {
+				break
 			}
-			if matched = true; found != nil {
-				found.add(at.path(field))
-			}
-			return found != nil
-		})
-		return matched
-	}}
+			found.add(at.path(r.field))
+		}
+	}
+	return matched
 }
 
 // ContainerItems matches the items of a list in each container, such as its
@@ -99,19 +110,28 @@ func ContainerItems[Item any](kinds ContainerKinds, list string, items func(*cor
 	if items == nil || uses == nil {
 		return PodRule{}
 	}
-	return PodRule{find: func(pod PodInfo, _ release.Version, found *paths) (matched bool) {
-		eachContainer(pod.Spec, kinds, func(at place, c *corev1.Container) bool {
-			all := items(c)
-			for i := range all {
-				if uses(&all[i]) {
-					if matched = true; found == nil {
-						return false
-					}
-					found.add(at.path(item(list, i, field)))
+	return PodRule{finder: &itemRule[Item]{kinds, list, field, items, uses}}
+}
+
+type itemRule[Item any] struct {
+	kinds       ContainerKinds
+	list, field string
+	items       func(*corev1.Container) []Item
+	uses        func(*Item) bool
+}
+
+func (r *itemRule[Item]) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
+	for n := range containerCount(pod.Spec) {
+		c, at := nth(pod.Spec, n)
+		items := r.items(c)
+		for i := range items {
+			if r.kinds.include(at.list, c) && r.uses(&items[i]) {
+				if matched = true; found == nil {
+					return true
 				}
+				found.add(at.path(item(r.list, i, r.field)))
 			}
-			return true
-		})
-		return matched
-	}}
+		}
+	}
+	return matched
 }

@@ -1,8 +1,6 @@
 package inference
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/internal/late"
@@ -26,10 +24,10 @@ func StatusField(path string, values ...string) PodRule {
 }
 
 func topField[Owner any](key string, ownerOf func(PodInfo) *Owner, path string, values []string) PodRule {
-	field, values := late.NewField[Owner](path), slices.Clone(values)
+	field := late.NewField[Owner](path, values...)
 	rule := When(key+"."+path, func(pod PodInfo) bool {
-		owner := ownerOf(pod)
-		return owner != nil && field.IsSet(owner, field.Root(pod.source).Key(key), values)
+		root, possible := field.Root(pod.source)
+		return possible && ownerOf(pod) != nil && field.IsSet(ownerOf(pod), root.Key(key))
 	})
 	rule.needsJSON = !field.InBuild()
 	return rule
@@ -37,54 +35,79 @@ func topField[Owner any](key string, ownerOf func(PodInfo) *Owner, path string, 
 
 // ContainerField is [SpecField] for a path below each container.
 func ContainerField(kinds ContainerKinds, path string, values ...string) PodRule {
-	field, values := late.NewField[corev1.Container](path), slices.Clone(values)
-	return PodRule{needsJSON: !field.InBuild(), find: func(pod PodInfo, _ release.Version, found *paths) (matched bool) {
-		root := field.Root(pod.source)
-		if !field.InBuild() && !root.Exists() {
-			return false
+	r := &containerField{kinds, path, late.NewField[corev1.Container](path, values...)}
+	return PodRule{finder: r, needsJSON: !r.field.InBuild()}
+}
+
+type containerField struct {
+	kinds ContainerKinds
+	path  string
+	field *late.Field[corev1.Container]
+}
+
+func (r *containerField) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
+	root, possible := r.field.Root(pod.source)
+	for n := 0; possible && n < containerCount(pod.Spec); n++ {
+		if c, at := nth(pod.Spec, n); r.kinds.include(at.list, c) && r.field.IsSet(c, at.in(root)) {
+			if matched = true; found == nil {
+				break
+			}
+			found.add(at.path(r.path))
 		}
-		eachContainer(pod.Spec, kinds, func(at place, c *corev1.Container) bool {
-			if !field.IsSet(c, at.in(root), values) {
-				return true
-			}
-			if matched = true; found != nil {
-				found.add(at.path(path))
-			}
-			return found != nil
-		})
-		return matched
-	}}
+	}
+	return matched
 }
 
 // MountField is [SpecField] for a path below each volume mount.
 func MountField(kinds ContainerKinds, path string, values ...string) PodRule {
+	r := &mountField{kinds, path, late.NewField[corev1.VolumeMount](path, values...)}
+	return PodRule{finder: r, needsJSON: !r.field.InBuild()}
+}
+
+type mountField struct {
+	kinds ContainerKinds
+	path  string
+	field *late.Field[corev1.VolumeMount]
+}
+
+func (r *mountField) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
 	const list = "volumeMounts"
-	field, values := late.NewField[corev1.VolumeMount](path), slices.Clone(values)
-	return PodRule{needsJSON: !field.InBuild(), find: func(pod PodInfo, _ release.Version, found *paths) (matched bool) {
-		root := field.Root(pod.source)
-		if !field.InBuild() && !root.Exists() {
-			return false
-		}
-		eachContainer(pod.Spec, kinds, func(at place, c *corev1.Container) bool {
-			mounts := at.in(root).Key(list)
-			for i := range c.VolumeMounts {
-				if field.IsSet(&c.VolumeMounts[i], mounts.Index(i), values) {
-					if matched = true; found == nil {
-						return false
-					}
-					found.add(at.path(item(list, i, path)))
+	if r.emptyEverywhere(pod.Spec) {
+		return false
+	}
+	root, possible := r.field.Root(pod.source)
+	for n := 0; possible && n < containerCount(pod.Spec); n++ {
+		c, at := nth(pod.Spec, n)
+		for i := range c.VolumeMounts {
+			if r.kinds.include(at.list, c) && r.field.IsSet(&c.VolumeMounts[i], at.in(root).Key(list).Index(i)) {
+				if matched = true; found == nil {
+					return true
 				}
+				found.add(at.path(item(list, i, r.path)))
 			}
-			return true
-		})
-		return matched
-	}}
+		}
+	}
+	return matched
+}
+
+// emptyEverywhere is the quick answer for the usual pod, which has many mounts
+// and sets a typed list field in none.
+func (r *mountField) emptyEverywhere(spec *corev1.PodSpec) bool {
+	var mount corev1.VolumeMount
+	list, isList := r.field.ListIn(&mount)
+	if !isList {
+		return false
+	}
+	for n := range containerCount(spec) {
+		c, _ := nth(spec, n)
+		for i := range c.VolumeMounts {
+			if mount = c.VolumeMounts[i]; list.Len() > 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // in finds the container in its pod's JSON.
-func (p place) in(root late.Node) late.Node {
-	if !root.Exists() {
-		return root
-	}
-	return root.Key("spec").Key(p.kind.key()).Index(p.index)
-}
+func (p place) in(root late.Node) late.Node { return root.Key("spec").Key(p.list.key()).Index(p.index) }

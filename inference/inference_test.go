@@ -38,7 +38,7 @@ func TestPodRules(t *testing.T) {
 		want string
 	}{
 		{inference.PodRule{}, ""},
-		{inference.When[inference.PodInfo]("spec", nil), ""},
+		{inference.When("spec", nil), ""},
 		{inference.Containers(inference.AllContainers, "image", isX),
 			"spec.containers[0].image spec.initContainers[0].image spec.initContainers[1].image spec.ephemeralContainers[0].image"},
 		{inference.Containers(inference.Sidecars, "", isX), "spec.initContainers[1]"},

@@ -26,8 +26,19 @@ func (u Update) IsValid() bool { return u.Old.Spec != nil && u.New.Spec != nil }
 // The functions that a rule is built from must not change what they are given.
 // They are called only for valid subjects.
 type Rule[S Subject] struct {
-	find      func(subject S, target release.Version, found *paths) bool
+	finder    finder[S]
 	needsJSON bool
+}
+
+type finder[S Subject] interface {
+	// find copes with an invalid subject.
+	find(subject S, target release.Version, found *paths) bool
+}
+
+type findFunc[S Subject] func(subject S, target release.Version, found *paths) bool
+
+func (f findFunc[S]) find(subject S, target release.Version, found *paths) bool {
+	return f(subject, target, found)
 }
 
 // PodRule is a rule about a pod.
@@ -40,10 +51,12 @@ type UpdateRule = Rule[Update]
 // is wanted: the rule then builds no path, and stops at the first find.
 type paths []string
 
-func (p *paths) add(path string) {
+// add returns true, as a rule does that has found something.
+func (p *paths) add(path string) bool {
 	if p != nil {
 		*p = append(*p, path)
 	}
+	return true
 }
 
 func item(list string, i int, field string) string {
@@ -55,22 +68,27 @@ func item(list string, i int, field string) string {
 }
 
 // IsZero reports whether r is no rule at all.
-func (r Rule[S]) IsZero() bool { return r.find == nil }
+func (r Rule[S]) IsZero() bool { return r.finder == nil }
 
 // Matches reports whether the subject uses what the rule looks for, as release
 // target sees it.
 func (r Rule[S]) Matches(subject S, target release.Version) bool {
-	return r.find != nil && subject.IsValid() && r.find(subject, target, nil)
+	return r.finder != nil && r.finder.find(subject, target, nil)
 }
 
-// Paths returns the fields that make the rule match, such as
+// Paths returns, once each, the fields that make the rule match, such as
 // spec.containers[1].restartPolicyRules[0].action, or nil if it does not.
 func (r Rule[S]) Paths(subject S, target release.Version) []string {
 	var found paths
-	if r.find == nil || !subject.IsValid() || !r.find(subject, target, &found) {
+	if r.finder == nil || !r.finder.find(subject, target, &found) {
 		return nil
 	}
-	return found
+	// Several parts of a rule may find the same field.
+	seen := make(map[string]bool, len(found))
+	return slices.DeleteFunc(found, func(path string) (repeated bool) {
+		repeated, seen[path] = seen[path], true
+		return repeated
+	})
 }
 
 // NeedsJSON reports whether the rule reads a field that this build's
@@ -80,26 +98,39 @@ func (r Rule[S]) NeedsJSON() bool { return r.needsJSON }
 // Within limits the rule to the target releases from first to last,
 // inclusive. A zero bound is no bound.
 func (r Rule[S]) Within(first, last release.Version) Rule[S] {
-	if find := r.find; find != nil {
-		r.find = func(subject S, target release.Version, found *paths) bool {
-			return target.Within(first, last) && find(subject, target, found)
-		}
+	if inner := r.finder; inner != nil {
+		r.finder = findFunc[S](func(subject S, target release.Version, found *paths) bool {
+			return target.Within(first, last) && inner.find(subject, target, found)
+		})
 	}
 	return r
 }
 
-// When matches if uses says so, and reports the given path.
-func When[S Subject](path string, uses func(S) bool) Rule[S] {
+// When matches a pod for which uses says so, and reports the given path.
+func When(path string, uses func(PodInfo) bool) PodRule {
 	if uses == nil {
-		return Rule[S]{}
+		return PodRule{}
 	}
-	return Rule[S]{find: func(subject S, _ release.Version, found *paths) bool {
-		if !uses(subject) {
-			return false
-		}
-		found.add(path)
-		return true
-	}}
+	return PodRule{finder: &podTest{path, uses}}
+}
+
+type podTest struct {
+	path string
+	uses func(PodInfo) bool
+}
+
+func (t *podTest) find(pod PodInfo, _ release.Version, found *paths) bool {
+	return pod.IsValid() && t.uses(pod) && found.add(t.path)
+}
+
+// WhenUpdate is [When] for an update.
+func WhenUpdate(path string, uses func(Update) bool) UpdateRule {
+	if uses == nil {
+		return UpdateRule{}
+	}
+	return UpdateRule{finder: findFunc[Update](func(update Update, _ release.Version, found *paths) bool {
+		return update.IsValid() && uses(update) && found.add(path)
+	})}
 }
 
 // Func is the general rule: find is told the target release, and returns the
@@ -108,33 +139,39 @@ func Func[S Subject](find func(subject S, target release.Version) []string) Rule
 	if find == nil {
 		return Rule[S]{}
 	}
-	return Rule[S]{find: func(subject S, target release.Version, found *paths) bool {
+	return Rule[S]{finder: findFunc[S](func(subject S, target release.Version, found *paths) bool {
+		if !subject.IsValid() {
+			return false
+		}
 		fields := find(subject, target)
 		for _, path := range fields {
 			found.add(path)
 		}
 		return len(fields) > 0
-	}}
+	})}
 }
 
 // AnyOf matches if one of the rules does, and reports the paths of all that do.
 func AnyOf[S Subject](rules ...Rule[S]) Rule[S] {
 	rules = slices.DeleteFunc(slices.Clone(rules), Rule[S].IsZero)
-	if len(rules) == 0 {
+	switch len(rules) {
+	case 0:
 		return Rule[S]{}
+	case 1:
+		return rules[0]
 	}
 	return Rule[S]{
 		needsJSON: slices.ContainsFunc(rules, Rule[S].NeedsJSON),
-		find: func(subject S, target release.Version, found *paths) (matched bool) {
+		finder: findFunc[S](func(subject S, target release.Version, found *paths) (matched bool) {
 			for _, rule := range rules {
-				if rule.find(subject, target, found) {
+				if rule.finder.find(subject, target, found) {
 					if matched = true; found == nil {
 						break
 					}
 				}
 			}
 			return matched
-		},
+		}),
 	}
 }
 
@@ -145,14 +182,14 @@ func AllOf[S Subject](rules ...Rule[S]) Rule[S] {
 	}
 	rules = slices.Clone(rules)
 	all := AnyOf(rules...)
-	collect := all.find
-	all.find = func(subject S, target release.Version, found *paths) bool {
+	collect := all.finder
+	all.finder = findFunc[S](func(subject S, target release.Version, found *paths) bool {
 		for _, rule := range rules {
-			if !rule.find(subject, target, nil) {
+			if !rule.finder.find(subject, target, nil) {
 				return false
 			}
 		}
-		return found == nil || collect(subject, target, found)
-	}
+		return found == nil || collect.find(subject, target, found)
+	})
 	return all
 }

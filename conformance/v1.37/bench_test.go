@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -24,19 +25,46 @@ import (
 	"github.com/nodefit/nodefit/podutil"
 )
 
-// compare times both sides of one operation. A nil peer has no such operation.
+// compare times both sides of one operation in alternating batches, so that a
+// busy machine slows both alike, and reports medians. A nil peer has no such operation.
 func compare(b *testing.B, name string, ours, theirs func()) {
 	b.Helper()
-	for i, operation := range []func(){ours, theirs} {
-		if operation != nil {
-			b.Run(name+"/"+[]string{"nodefit", "peer"}[i], func(b *testing.B) {
-				for b.Loop() {
-					operation()
-				}
-			})
+	b.Run(name, func(b *testing.B) {
+		timeOurs, timeTheirs := batchTimer(ours), batchTimer(theirs)
+		var ourTimes, theirTimes, ratios []float64
+		for b.Loop() {
+			our, their := timeOurs(), timeTheirs()
+			ourTimes, theirTimes, ratios = append(ourTimes, our), append(theirTimes, their), append(ratios, their/our)
 		}
-	}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(median(ourTimes), "nodefit-ns")
+		b.ReportMetric(testing.AllocsPerRun(10, ours), "nodefit-allocs")
+		if theirs != nil {
+			b.ReportMetric(median(theirTimes), "peer-ns")
+			b.ReportMetric(testing.AllocsPerRun(10, theirs), "peer-allocs")
+			b.ReportMetric(median(ratios), "ratio")
+		}
+	})
 }
+
+// batchTimer returns a function that runs the operation for a few
+// milliseconds, and returns the nanoseconds that one call took.
+func batchTimer(operation func()) func() float64 {
+	calls := 1
+	timeBatch := func() float64 {
+		start := time.Now()
+		for i := 0; i < calls && operation != nil; i++ {
+			operation()
+		}
+		return float64(time.Since(start)) / float64(calls)
+	}
+	for operation != nil && timeBatch()*float64(calls) < float64(5*time.Millisecond) {
+		calls *= 2
+	}
+	return timeBatch
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // extraFeature is the peer's form of a feature that a pod needs by its host name.
 type extraFeature struct {

@@ -48,7 +48,7 @@ type setup struct {
 
 func TestValidate(t *testing.T) {
 	const allowed, forbidden, badRequest = metav1.StatusReason(""), metav1.StatusReasonForbidden, metav1.StatusReasonBadRequest
-	broken, err := framework.New(features.Descriptor{Name: "Broken", Doc: "Doc.", Update: inference.When("spec", func(inference.Update) bool { panic("bug") })})
+	broken, err := framework.New(features.Descriptor{Name: "Broken", Doc: "Doc.", Update: inference.WhenUpdate("spec", func(inference.Update) bool { panic("bug") })})
 	require.NoError(t, err)
 	polls := 0
 	for name, tc := range map[string]struct {

@@ -86,12 +86,12 @@ func TestCheckDescriptorCatchesEachBreach(t *testing.T) {
 			p.Spec.HostPID = true
 			return false
 		})},
-		"update rule changed": {Update: inference.When("spec", func(u inference.Update) bool {
+		"update rule changed": {Update: inference.WhenUpdate("spec", func(u inference.Update) bool {
 			u.New.Spec.Volumes = nil
 			return false
 		})},
 		"not deterministic": {Scheduling: inference.When("spec", func(inference.PodInfo) bool { calls++; return calls%2 == 0 })},
-		"changes nothing":   {Update: inference.When("spec", func(u inference.Update) bool { return u.New.Spec.HostNetwork })},
+		"changes nothing":   {Update: inference.WhenUpdate("spec", func(u inference.Update) bool { return u.New.Spec.HostNetwork })},
 	} {
 		d.Name, d.Doc = "Acme", "Doc."
 		assert.Contains(t, failureOf(func(tb testing.TB) { frameworktest.CheckDescriptor(tb, d) }), says)

@@ -106,7 +106,7 @@ func FakeDescriptor(name string) features.Descriptor {
 		Doc:        "A feature for tests.",
 		Gates:      []string{name},
 		Scheduling: inference.When(path, uses),
-		Update:     inference.When(path, func(u inference.Update) bool { return uses(u.New) && !uses(u.Old) }),
+		Update:     inference.WhenUpdate(path, func(u inference.Update) bool { return uses(u.New) && !uses(u.Old) }),
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 
 func Example() {
 	field := late.NewField[corev1.PodSpec]("future")
-	spec := field.Root(late.NewSource([]byte(`{"spec": {"future": true}}`))).Key("spec")
-	fmt.Println(field.InBuild(), field.IsSet(&corev1.PodSpec{}, spec, nil))
+	root, _ := field.Root(late.NewSource([]byte(`{"spec": {"future": true}}`)))
+	fmt.Println(field.InBuild(), field.IsSet(&corev1.PodSpec{}, root.Key("spec")))
 	// Output:
 	// false true
 }

@@ -15,13 +15,17 @@ import (
 
 // Field is a field below the struct Owner.
 type Field[Owner any] struct {
-	keys  []string
-	steps [][]int // the struct index for each key; nil if the build lacks the field
+	keys   []string
+	values []string
+	steps  [][]int // the struct index for each key; nil if the build lacks the field
+	// list is the struct index of a field that is a list directly in Owner, or -1.
+	list int
 }
 
-// NewField resolves a path like "cgroupOptions.mountMode" against Owner.
-func NewField[Owner any](path string) *Field[Owner] {
-	f := &Field[Owner]{keys: strings.Split(path, ".")}
+// NewField resolves a path like "cgroupOptions.mountMode" against Owner. With
+// values, the field counts as set only if it is a string among them.
+func NewField[Owner any](path string, values ...string) *Field[Owner] {
+	f := &Field[Owner]{keys: strings.Split(path, "."), values: slices.Clone(values), list: -1}
 	t := reflect.TypeFor[Owner]()
 	for _, key := range f.keys {
 		if t.Kind() == reflect.Pointer {
@@ -34,6 +38,9 @@ func NewField[Owner any](path string) *Field[Owner] {
 		}
 		f.steps, t = append(f.steps, member.Index), member.Type
 	}
+	if len(f.steps) == 1 && len(f.steps[0]) == 1 && t.Kind() == reflect.Slice && len(values) == 0 {
+		f.list = f.steps[0][0]
+	}
 	return f
 }
 
@@ -43,40 +50,36 @@ func (f *Field[Owner]) InBuild() bool { return f.steps != nil }
 // ItemsHave reports whether the field is, in this build, a list of structs
 // that have the given key.
 func (f *Field[Owner]) ItemsHave(key string) bool {
-	if len(f.steps) != 1 {
+	if f.list < 0 {
 		return false
 	}
-	list := reflect.TypeFor[Owner]().FieldByIndex(f.steps[0]).Type
-	if list.Kind() != reflect.Slice {
-		return false
-	}
-	_, ok := decode.StructField(list.Elem(), key)
+	_, ok := decode.StructField(reflect.TypeFor[Owner]().Field(f.list).Type.Elem(), key)
 	return ok
 }
 
-// Root returns the pod's JSON if it is needed and may hold the field, and
-// otherwise the zero Node. Walk it beside the typed pod, down to the owner.
-func (f *Field[Owner]) Root(source *Source) Node {
+// Root reports whether the pod can have the field at all, and returns its JSON
+// if that is where to look. Walk it beside the typed pod, down to the owner.
+func (f *Field[Owner]) Root(source *Source) (root Node, possible bool) {
 	if f.InBuild() || source == nil {
-		return Node{}
+		return Node{}, f.InBuild()
 	}
 	return source.rootIfMentioned(f.keys[len(f.keys)-1])
 }
 
-// IsSet reports whether the field is present and not an empty list. With
-// values, it must be a string among them. node is the owner's JSON, or zero.
-func (f *Field[Owner]) IsSet(owner *Owner, node Node, values []string) bool {
+// IsSet reports whether the field is present and not an empty list. node is
+// the owner's JSON, or zero.
+func (f *Field[Owner]) IsSet(owner *Owner, node Node) bool {
 	if !f.InBuild() {
 		for _, key := range f.keys {
 			node = node.Key(key)
 		}
-		return node.isSet(values)
+		return node.isSet(f.values)
 	}
 	leaf := f.leaf(owner)
 	switch kind := leaf.Kind(); {
-	case len(values) > 0:
+	case len(f.values) > 0:
 		leaf = reflect.Indirect(leaf)
-		return leaf.Kind() == reflect.String && slices.Contains(values, leaf.String())
+		return leaf.Kind() == reflect.String && slices.Contains(f.values, leaf.String())
 	case kind == reflect.Slice || kind == reflect.Map:
 		return leaf.Len() > 0
 	default:
@@ -84,9 +87,18 @@ func (f *Field[Owner]) IsSet(owner *Owner, node Node, values []string) bool {
 	}
 }
 
+// ListIn returns the field of one variable, if it is a list directly in Owner.
+// Copying many owners through that variable costs half of reflecting on each.
+func (f *Field[Owner]) ListIn(variable *Owner) (list reflect.Value, ok bool) {
+	if f.list < 0 {
+		return list, false
+	}
+	return reflect.ValueOf(variable).Elem().Field(f.list), true
+}
+
 // Value returns the typed field, or nil if it is not set or not in this build.
 func (f *Field[Owner]) Value(owner *Owner) any {
-	if !f.InBuild() || !f.IsSet(owner, Node{}, nil) {
+	if !f.InBuild() || !f.IsSet(owner, Node{}) {
 		return nil
 	}
 	return f.leaf(owner).Interface()

@@ -34,11 +34,11 @@ func NewSource(data []byte) *Source {
 	}
 }
 
-func (s *Source) rootIfMentioned(key string) Node {
+func (s *Source) rootIfMentioned(key string) (root Node, mentioned bool) {
 	if !s.escaped && !bytes.Contains(s.data, []byte(key)) {
-		return Node{}
+		return Node{}, false
 	}
-	return s.root()
+	return s.root(), true
 }
 
 // Node is a place in a pod's JSON. The zero value is an absent one, and so is

@@ -1,0 +1,94 @@
+package framework
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/matching"
+	"github.com/nodefit/nodefit/release"
+)
+
+// featureRule is a rule that requires a feature.
+type featureRule[S inference.Subject] struct {
+	rule    inference.Rule[S]
+	feature string
+	alone   matching.Set // just the feature, which is the usual answer
+}
+
+// era is the rules that hold from one release until the next era, sorted by feature.
+type era struct {
+	first      release.Version
+	scheduling []featureRule[inference.PodInfo]
+	updates    []featureRule[inference.Update]
+}
+
+// erasOf cuts the releases wherever the rules change, newest first, so that
+// inference need not ask each feature whether it applies.
+func erasOf(descriptors []features.Descriptor) []era {
+	starts := []release.Version{newlyNeededSince}
+	for i := range descriptors {
+		starts = append(starts, firstRelease(&descriptors[i]))
+		if last := descriptors[i].MaxVersion; last.IsValid() {
+			// Parsing fails only beyond the last minor version that there can be.
+			next, _ := release.Parse(fmt.Sprintf("%d.%d", last.Major(), last.Minor()+1))
+			starts = append(starts, next)
+		}
+	}
+	slices.SortFunc(starts, func(a, b release.Version) int { return b.Compare(a) })
+
+	var eras []era
+	for _, first := range slices.Compact(starts) {
+		e := era{first: first}
+		for _, d := range descriptors {
+			if d.AppliesTo(first) {
+				e.scheduling = appendRule(e.scheduling, d.Name, d.Scheduling)
+				if first.AtLeast(newlyNeededSince) && !d.Scheduling.IsZero() {
+					d.Update = inference.AnyOf(d.Update, newlyNeeded(d.Scheduling))
+				}
+				e.updates = appendRule(e.updates, d.Name, d.Update)
+			}
+		}
+		eras = append(eras, e)
+	}
+	return eras
+}
+
+func appendRule[S inference.Subject](rules []featureRule[S], feature string, rule inference.Rule[S]) []featureRule[S] {
+	if rule.IsZero() {
+		return rules
+	}
+	return append(rules, featureRule[S]{rule, feature, matching.NewSet(feature)})
+}
+
+var noRules era
+
+func (r *registry) eraOf(v release.Version) *era {
+	for i := range r.eras {
+		if v.AtLeast(r.eras[i].first) {
+			return &r.eras[i]
+		}
+	}
+	return &noRules
+}
+
+func firstRelease(d *features.Descriptor) release.Version {
+	if d.Since.AtLeast(gates.FirstRelease()) {
+		return d.Since
+	}
+	return gates.FirstRelease()
+}
+
+// From this release on, an update needs what it makes the pod need.
+var newlyNeededSince = release.MustParse("1.38")
+
+func newlyNeeded(scheduling inference.PodRule) inference.UpdateRule {
+	return inference.Func(func(u inference.Update, target release.Version) []string {
+		if !scheduling.Matches(u.New, target) || scheduling.Matches(u.Old, target) {
+			return nil
+		}
+		return scheduling.Paths(u.New, target)
+	})
+}
