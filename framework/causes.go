@@ -67,12 +67,13 @@ func (m MissingFeature) String() string { return text.Printable(m.Feature) + ": 
 
 // Explanation says how a node configuration stands towards required features.
 type Explanation struct {
-	// Missing is sorted by feature.
+	// Missing is sorted by feature. For a match it is empty, and not nil.
 	Missing []MissingFeature `json:"missing"`
 }
 
 // IsMatch reports whether the node would declare every required feature.
-func (e Explanation) IsMatch() bool { return len(e.Missing) == 0 }
+// The zero value, which comes with an error, is not a match.
+func (e Explanation) IsMatch() bool { return e.Missing != nil && len(e.Missing) == 0 }
 
 // DependsOnRuntime tells "it depends" from "no": the node would match if the
 // runtime turned out to have the capabilities that are unknown.
@@ -82,7 +83,7 @@ func (e Explanation) DependsOnRuntime() bool {
 			return false
 		}
 	}
-	return !e.IsMatch()
+	return len(e.Missing) > 0
 }
 
 // String returns "match", or a line for each missing feature.
@@ -104,7 +105,7 @@ func (f *Framework) ExplainNode(required matching.Set, cfg features.NodeConfigur
 	if err != nil {
 		return Explanation{}, err
 	}
-	var explanation Explanation
+	explanation := Explanation{Missing: []MissingFeature{}}
 	for name := range required.All() {
 		causes, err := causesOf(r.lookup(name), cfg)
 		if err != nil {

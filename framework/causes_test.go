@@ -94,4 +94,5 @@ func TestExplainsAnUnregisteredFeature(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, framework.CauseNotRegistered, explanation.Missing[0].Causes[0].Kind)
 	assert.False(t, explanation.DependsOnRuntime())
+	assert.False(t, framework.Explanation{}.IsMatch())
 }

@@ -46,5 +46,5 @@ func ExampleFramework_MatchNode() {
 	fmt.Println(fw.ExplainPod(pod, v137))
 	// Output:
 	// lacks [VolumeBindMountOptions] <nil>
-	// [VolumeBindMountOptions (spec.containers[0].volumeMounts[0].bindMountOptions)] <nil>
+	// VolumeBindMountOptions (spec.containers[0].volumeMounts[0].bindMountOptions) <nil>
 }

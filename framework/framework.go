@@ -161,7 +161,7 @@ func (f *Framework) MatchNode(required matching.Set, node *corev1.Node) (matchin
 	return matching.Match(required, node.Status.DeclaredFeatures), nil
 }
 
-// MatchFeatures is [Framework.MatchNode] for features that were already discovered.
-func (f *Framework) MatchFeatures(required, declared matching.Set) matching.Result {
+// MatchSet is [Framework.MatchNode] for features that were already discovered.
+func (f *Framework) MatchSet(required, declared matching.Set) matching.Result {
 	return matching.MatchSet(required, declared)
 }

@@ -145,16 +145,16 @@ func TestUpdates(t *testing.T) {
 		return `"volumes": [{"name": "v", "emptyDir": {"medium": "Memory"` + limit + `}}]`
 	}
 	for _, tc := range []struct{ name, version, before, after, want string }{
-		{"init container resized", "1.37", inits(named("a", one)), inits(named("a", two)), "[InPlacePodVerticalScalingInitContainers (spec.initContainers[0].resources)]"},
-		{"init container removed", "1.37", inits(named("a", one) + "," + named("b", two)), inits(named("b", two)), "[]"},
-		{"init containers reordered", "1.37", inits(named("a", one) + "," + named("b", two)), inits(named("b", two) + "," + named("a", one)), "[]"},
-		{"quantity respelled", "1.37", inits(named("a", one)), inits(named("a", thousandMilli)), "[]"},
-		{"nil becomes empty", "1.37", inits(named("a", "{}")), inits(named("a", `{"limits": {}}`)), "[]"},
-		{"volume changes type", "1.37", `"volumes": [{"name": "v", "configMap": {}}]`, memory(`, "sizeLimit": "1Gi"`), "[]"},
-		{"limit added in 1.37", "1.37", memory(""), memory(`, "sizeLimit": "1Gi"`), "[]"},
-		{"limit added in 1.38", "1.38", memory(""), memory(`, "sizeLimit": "1Gi"`), "[InPlacePodVerticalScalingMemoryBackedVolumes (spec.volumes[0].emptyDir.sizeLimit)]"},
-		{"newly needed in 1.37", "1.37", `"hostNetwork": true`, `"hostNetwork": true, "hostUsers": false`, "[]"},
-		{"newly needed in 1.38", "1.38", `"hostNetwork": true`, `"hostNetwork": true, "hostUsers": false`, "[UserNamespacesHostNetworkSupport (spec.hostUsers)]"},
+		{"init container resized", "1.37", inits(named("a", one)), inits(named("a", two)), "InPlacePodVerticalScalingInitContainers (spec.initContainers[0].resources)"},
+		{"init container removed", "1.37", inits(named("a", one) + "," + named("b", two)), inits(named("b", two)), "nothing"},
+		{"init containers reordered", "1.37", inits(named("a", one) + "," + named("b", two)), inits(named("b", two) + "," + named("a", one)), "nothing"},
+		{"quantity respelled", "1.37", inits(named("a", one)), inits(named("a", thousandMilli)), "nothing"},
+		{"nil becomes empty", "1.37", inits(named("a", "{}")), inits(named("a", `{"limits": {}}`)), "nothing"},
+		{"volume changes type", "1.37", `"volumes": [{"name": "v", "configMap": {}}]`, memory(`, "sizeLimit": "1Gi"`), "nothing"},
+		{"limit added in 1.37", "1.37", memory(""), memory(`, "sizeLimit": "1Gi"`), "nothing"},
+		{"limit added in 1.38", "1.38", memory(""), memory(`, "sizeLimit": "1Gi"`), "InPlacePodVerticalScalingMemoryBackedVolumes (spec.volumes[0].emptyDir.sizeLimit)"},
+		{"newly needed in 1.37", "1.37", `"hostNetwork": true`, `"hostNetwork": true, "hostUsers": false`, "nothing"},
+		{"newly needed in 1.38", "1.38", `"hostNetwork": true`, `"hostNetwork": true, "hostUsers": false`, "UserNamespacesHostNetworkSupport (spec.hostUsers)"},
 	} {
 		got, err := framework.Default().ExplainUpdate(parsePod(t, `{"spec": {`+tc.before+`}}`), parsePod(t, `{"spec": {`+tc.after+`}}`), v(tc.version))
 		require.NoError(t, err)
@@ -170,7 +170,7 @@ func TestSetsMeanTheSameInEveryFramework(t *testing.T) {
 	result, err := framework.Default().MatchNode(required, fixture.Node("node", "Z", "Z", "A"))
 	require.NoError(t, err)
 	assert.True(t, result.IsMatch())
-	assert.Equal(t, []string{"A"}, ours.MatchFeatures(required, matching.NewSet(features.CgroupNamespacesSupport)).UnsatisfiedRequirements())
+	assert.Equal(t, []string{"A"}, ours.MatchSet(required, matching.NewSet(features.CgroupNamespacesSupport)).UnsatisfiedRequirements())
 }
 
 func TestFeaturesNeedingJSON(t *testing.T) {

@@ -2,7 +2,6 @@ package framework
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/matching"
@@ -69,18 +68,9 @@ func (r *featureRule[S]) panicked(cause any) error {
 	return fmt.Errorf("a rule of feature %s panicked: %v", r.feature, cause)
 }
 
-// Requirement is a feature, with the fields of a pod that need it.
-type Requirement struct {
-	Feature string   `json:"feature"`
-	Paths   []string `json:"paths"`
-}
-
-// String returns a form like "Feature (spec.a, spec.b)".
-func (r Requirement) String() string { return r.Feature + " (" + strings.Join(r.Paths, ", ") + ")" }
-
 // ExplainPod is [Framework.InferForPodScheduling] with the fields that need
-// each feature, sorted by feature.
-func (f *Framework) ExplainPod(pod inference.PodInfo, target release.Version) ([]Requirement, error) {
+// each feature.
+func (f *Framework) ExplainPod(pod inference.PodInfo, target release.Version) (Requirements, error) {
 	r, err := f.snapshotFor(target)
 	if err != nil {
 		return nil, err
@@ -89,8 +79,8 @@ func (f *Framework) ExplainPod(pod inference.PodInfo, target release.Version) ([
 }
 
 // ExplainUpdate is [Framework.InferForPodUpdate] with the fields of the new
-// pod that need each feature, sorted by feature.
-func (f *Framework) ExplainUpdate(oldPod, newPod inference.PodInfo, target release.Version) ([]Requirement, error) {
+// pod that need each feature.
+func (f *Framework) ExplainUpdate(oldPod, newPod inference.PodInfo, target release.Version) (Requirements, error) {
 	r, err := f.snapshotFor(target)
 	if err != nil {
 		return nil, err
@@ -98,7 +88,7 @@ func (f *Framework) ExplainUpdate(oldPod, newPod inference.PodInfo, target relea
 	return explain(r.eraOf(target).updates, inference.Update{Old: oldPod, New: newPod}, target)
 }
 
-func explain[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (requirements []Requirement, err error) {
+func explain[S inference.Subject](rules []featureRule[S], subject S, target release.Version) (requirements Requirements, err error) {
 	if !subject.IsValid() {
 		return nil, errNoPod
 	}

@@ -47,8 +47,9 @@ func brief(findings []labels.Finding) string {
 func term(keys ...string) string {
 	var expressions []string
 	for _, key := range keys {
-		key, operator, negated := strings.Cut(key, "!")
-		if operator = "Exists"; negated {
+		key, negated := strings.CutSuffix(key, "!")
+		operator := "Exists"
+		if negated {
 			operator = "DoesNotExist"
 		}
 		expressions = append(expressions, `{key: `+key+`, operator: `+operator+`}`)

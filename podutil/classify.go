@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// DaemonSetPodAnnotationKey, set to "true", makes a pod count as a DaemonSet's
-// whatever its controller is.
+// DaemonSetPodAnnotationKey with the value "true" makes a pod count as a
+// DaemonSet's, whatever its controller is.
 const DaemonSetPodAnnotationKey = "cluster-autoscaler.kubernetes.io/daemonset-pod"
 
 const configSourceAnnotationKey = "kubernetes.io/config.source"

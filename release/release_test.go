@@ -17,7 +17,7 @@ var v = release.MustParse
 func TestParse(t *testing.T) {
 	for written, want := range map[string]string{
 		"1.37": "1.37", "v1.36.2-eks-abc123": "1.36", "v1.35.1+k3s1": "1.35", "v1.37.0-gke.100": "1.37", "1.36+": "1.36",
-		"v1.38.0-alpha.0": "1.38", "v1.38.0-rc.0.012+abc_def": "1.38", " v1.9.11\n": "1.9", "2.0": "2.0",
+		"v1.38.0-alpha.0": "1.38", "v1.38.0-rc.0.012+abc_def": "1.38", "v1.9.11\r\n": "1.9", "2.0": "2.0",
 	} {
 		got, err := release.Parse(written)
 		require.NoError(t, err, written)
@@ -96,7 +96,7 @@ func TestValidateNamesEveryBadGate(t *testing.T) {
 	}
 	err := release.Gates(v("1.37"), overrides).Validate()
 	got := map[string]release.GateReason{}
-	for _, each := range err.(interface{ Unwrap() []error }).Unwrap() { //nolint:errorlint // the documented shape
+	for _, each := range err.(interface{ Unwrap() []error }).Unwrap() {
 		var bad *release.GateError
 		require.True(t, errors.As(each, &bad))
 		got[bad.Gate] = bad.Reason

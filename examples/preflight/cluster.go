@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/labels"
 	"github.com/nodefit/nodefit/matching"
@@ -48,15 +50,7 @@ type subject struct{ object, owner string }
 type needs struct {
 	subject
 	nodeName     string
-	requirements []framework.Requirement
-}
-
-func (n needs) features() matching.Set {
-	names := make([]string, len(n.requirements))
-	for i, requirement := range n.requirements {
-		names[i] = requirement.Feature
-	}
-	return matching.NewSet(names...)
+	requirements framework.Requirements
 }
 
 func newCluster(opts options, r *report) *cluster {
@@ -79,9 +73,18 @@ func (c *cluster) add(o object) error {
 	case slices.Contains(kindsWithNodeLabels, kind.String()):
 		return c.addLabelled(o)
 	}
+	// A slip in a kind that is read would otherwise hide the object.
+	if !wellFormedKind.MatchString(o.Kind) || slices.ContainsFunc(kindsRead, func(read string) bool { return strings.EqualFold(read, kind.String()) }) {
+		return fmt.Errorf("the kind %s is misspelt; write it like Pod or DaemonSet", text.Quote(o.Kind))
+	}
 	c.report.passOver(o.Kind)
 	return nil
 }
+
+var (
+	wellFormedKind = regexp.MustCompile(`^[[:alpha:]][[:alnum:]-]*$`)
+	kindsRead      = slices.Concat(workload.Kinds(), kindsWithNodeLabels, []string{"Node"})
+)
 
 var kindsWithNodeLabels = []string{"PersistentVolume", "StorageClass.storage.k8s.io", "CSIStorageCapacity.storage.k8s.io", "RuntimeClass.node.k8s.io"}
 

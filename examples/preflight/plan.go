@@ -99,9 +99,9 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 			err = c.checkPlanned(n, cfg, n.nodeName, "would not declare it")
 		case len(c.nodes) == 0:
 			err = c.checkPlanned(n, *plan, "", "no node would declare it")
-		case n.nodeName == "" && before.Count(n.features()) > 0 && after.Count(n.features()) == 0:
+		case n.nodeName == "" && before.Count(n.requirements.Features()) > 0 && after.Count(n.requirements.Features()) == 0:
 			// Every node that fits now is a selected one, and proves the same capabilities.
-			err = c.checkPlanned(n, c.withProvenRuntime(*plan, n.features()), "", "no node would be left that fits")
+			err = c.checkPlanned(n, c.withProvenRuntime(*plan, n.requirements.Features()), "", "no node would be left that fits")
 		case n.nodeName != "" && c.nodes[n.nodeName] == nil:
 			c.checkAgainstNode(n)
 		}

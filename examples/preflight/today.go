@@ -97,7 +97,7 @@ func (c *cluster) checkAgainstNode(n needs) {
 }
 
 func (c *cluster) checkAgainstFleet(n needs, fleet *matching.Index, newest release.Version) {
-	summary := fleet.Summarize(n.features())
+	summary := fleet.Summarize(n.requirements.Features())
 	for _, r := range n.requirements {
 		if isToBlame(summary, r.Feature) {
 			f := n.about(r, severityError, reasonMissingFeature)

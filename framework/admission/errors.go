@@ -3,7 +3,6 @@ package admission
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,8 +14,7 @@ import (
 // is a Forbidden status error, with a cause for each field.
 type MissingFeaturesError struct {
 	Pod, Node string
-	// Missing is sorted by feature.
-	Missing []framework.Requirement
+	Missing   framework.Requirements
 }
 
 func (e *MissingFeaturesError) Error() string { return e.Status().Message }
@@ -27,7 +25,7 @@ func (e *MissingFeaturesError) Unwrap() error { return &apierrors.StatusError{Er
 // Status returns the refusal as the API server would send it.
 func (e *MissingFeaturesError) Status() metav1.Status {
 	status := apierrors.NewForbidden(pods, e.Pod,
-		fmt.Errorf("node %q does not declare what the update needs: %s", e.Node, describe(e.Missing))).ErrStatus
+		fmt.Errorf("node %q does not declare what the update needs: %s", e.Node, e.Missing)).ErrStatus
 	for _, requirement := range e.Missing {
 		for _, path := range requirement.Paths {
 			status.Details.Causes = append(status.Details.Causes,
@@ -35,14 +33,6 @@ func (e *MissingFeaturesError) Status() metav1.Status {
 		}
 	}
 	return status
-}
-
-func describe(requirements []framework.Requirement) string {
-	described := make([]string, len(requirements))
-	for i, requirement := range requirements {
-		described[i] = requirement.String()
-	}
-	return strings.Join(described, "; ")
 }
 
 func errNotBuilt() error {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,7 +13,7 @@ import (
 
 // podOf returns a valid view, with metadata.
 func podOf(obj runtime.Object) (inference.PodInfo, error) {
-	if value := reflect.ValueOf(obj); !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil() {
+	if isNil(obj) {
 		return inference.PodInfo{}, errors.New("it is missing")
 	}
 	switch obj := obj.(type) {

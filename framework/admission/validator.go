@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -89,8 +88,9 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	return &Validator{fw, opts, enabled}, nil
 }
 
-func isNil(nodes NodeGetter) bool {
-	value := reflect.ValueOf(nodes)
+// isNil also sees a nil inside an interface.
+func isNil(held any) bool {
+	value := reflect.ValueOf(held)
 	return !value.IsValid() || (value.Kind() == reflect.Pointer || value.Kind() == reflect.Func) && value.IsNil()
 }
 
@@ -178,12 +178,11 @@ func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.Po
 	node, err := v.opts.Nodes.Get(nodeName)
 	switch {
 	case apierrors.IsNotFound(err) || err == nil && node == nil:
-		return forbidden("node %q was not found, and the update needs %s", nodeName, describe(required))
+		return forbidden("node %q was not found, and the update needs %s", nodeName, required)
 	case err != nil:
-		return forbidden("node %q could not be looked up (%w), and the update needs %s", nodeName, err, describe(required))
+		return forbidden("node %q could not be looked up (%w), and the update needs %s", nodeName, err, required)
 	}
-	declared := matching.NewSet(node.Status.DeclaredFeatures...)
-	missing := slices.DeleteFunc(required, func(r framework.Requirement) bool { return declared.Has(r.Feature) })
+	missing := required.Unmet(matching.NewSet(node.Status.DeclaredFeatures...))
 	if len(missing) == 0 {
 		return nil
 	}

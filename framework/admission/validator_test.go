@@ -140,5 +140,5 @@ func ExampleValidator_CheckUpdate() {
 	if errors.As(err, &lacking) {
 		fmt.Println("recreate the pod:", lacking.Node, "lacks", lacking.Missing)
 	}
-	// Output: recreate the pod: node lacks [InPlacePodLevelResourcesVerticalScaling (spec.resources)]
+	// Output: recreate the pod: node lacks InPlacePodLevelResourcesVerticalScaling (spec.resources)
 }

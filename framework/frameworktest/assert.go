@@ -20,7 +20,7 @@ func AssertNeeds(tb testing.TB, fw *framework.Framework, version string, pod inf
 	tb.Helper()
 	required, err := orDefault(fw).ExplainPod(pod, parse(tb, version))
 	must(tb, err)
-	if !namesOf(required).Equal(matching.NewSet(want...)) {
+	if !required.Features().Equal(matching.NewSet(want...)) {
 		tb.Errorf("in %s the pod needs %v, want %v", version, required, matching.NewSet(want...))
 	}
 }
@@ -30,7 +30,7 @@ func AssertUpdateNeeds(tb testing.TB, fw *framework.Framework, version string, o
 	tb.Helper()
 	required, err := orDefault(fw).ExplainUpdate(oldPod, newPod, parse(tb, version))
 	must(tb, err)
-	if !namesOf(required).Equal(matching.NewSet(want...)) {
+	if !required.Features().Equal(matching.NewSet(want...)) {
 		tb.Errorf("in %s the update needs %v, want %v", version, required, matching.NewSet(want...))
 	}
 }
@@ -48,7 +48,7 @@ func AssertLacks(tb testing.TB, fw *framework.Framework, version string, pod inf
 	fw = orDefault(fw)
 	required, err := fw.ExplainPod(pod, parse(tb, version))
 	must(tb, err)
-	result, err := fw.MatchNode(namesOf(required), node)
+	result, err := fw.MatchNode(required.Features(), node)
 	must(tb, err)
 	lacking := matching.NewSet(result.UnsatisfiedRequirements()...)
 	if lacking.Equal(matching.NewSet(want...)) {
@@ -70,12 +70,4 @@ func orDefault(fw *framework.Framework) *framework.Framework {
 		return framework.Default()
 	}
 	return fw
-}
-
-func namesOf(requirements []framework.Requirement) matching.Set {
-	names := make([]string, len(requirements))
-	for i, requirement := range requirements {
-		names[i] = requirement.Feature
-	}
-	return matching.NewSet(names...)
 }

@@ -48,7 +48,7 @@ func CheckDescriptor(tb testing.TB, d features.Descriptor, samples ...inference.
 func checkRules(fw *framework.Framework, v release.Version, pods []inference.PodInfo) error {
 	for i, original := range pods {
 		pod := clone(original)
-		if _, err := repeatable(func() ([]framework.Requirement, error) { return fw.ExplainPod(pod, v) }); err != nil {
+		if _, err := repeatable(func() (framework.Requirements, error) { return fw.ExplainPod(pod, v) }); err != nil {
 			return err
 		}
 		if !reflect.DeepEqual(pod, original) {
@@ -56,7 +56,7 @@ func checkRules(fw *framework.Framework, v release.Version, pods []inference.Pod
 		}
 		for j, originalAfter := range pods {
 			after := clone(originalAfter)
-			required, err := repeatable(func() ([]framework.Requirement, error) { return fw.ExplainUpdate(pod, after, v) })
+			required, err := repeatable(func() (framework.Requirements, error) { return fw.ExplainUpdate(pod, after, v) })
 			switch {
 			case err != nil:
 				return err
@@ -70,12 +70,12 @@ func checkRules(fw *framework.Framework, v release.Version, pods []inference.Pod
 	return nil
 }
 
-func repeatable(explain func() ([]framework.Requirement, error)) ([]framework.Requirement, error) {
+func repeatable(explain func() (framework.Requirements, error)) (framework.Requirements, error) {
 	// Enough runs that an order taken from a small map shows.
 	const reruns = 8
 	first, err := explain()
 	for i := 0; i < reruns && err == nil; i++ {
-		var again []framework.Requirement
+		var again framework.Requirements
 		if again, err = explain(); err == nil && !reflect.DeepEqual(first, again) {
 			err = fmt.Errorf("a rule is not deterministic: it gave %v, then %v", first, again)
 		}

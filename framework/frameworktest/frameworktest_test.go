@@ -63,7 +63,7 @@ func TestFailuresExplain(t *testing.T) {
 	pod := frameworktest.PodNeeding(t, features.RestartAllContainersOnContainerExits)
 	for says, test := range map[string]func(testing.TB){
 		"restartPolicyRules[0].action": func(tb testing.TB) { frameworktest.AssertNeeds(tb, nil, "1.37", pod) },
-		"the update needs []":          func(tb testing.TB) { frameworktest.AssertUpdateNeeds(tb, nil, "1.37", pod, pod, "A") },
+		"the update needs nothing":     func(tb testing.TB) { frameworktest.AssertUpdateNeeds(tb, nil, "1.37", pod, pod, "A") },
 		"turn on feature gates":        func(tb testing.TB) { frameworktest.AssertFits(tb, nil, "1.37", pod, frameworktest.Node(tb, "1.35")) },
 		"the node is nil":              func(tb testing.TB) { frameworktest.AssertFits(tb, nil, "1.37", pod, nil) },
 		"not a Kubernetes version":     func(tb testing.TB) { frameworktest.Node(tb, "new") },

@@ -9,9 +9,7 @@ package kubelet
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -71,7 +69,7 @@ func (k *Kubelet) Rediscover(capabilities map[features.Capability]bool) (changed
 	k.writers.Lock()
 	defer k.writers.Unlock()
 	cfg := k.cfg
-	cfg.Runtime = maps.Clone(capabilities)
+	cfg.Runtime = capabilities
 	names, err := k.fw.DiscoverNodeFeatures(cfg)
 	if err != nil {
 		return false, err
@@ -109,14 +107,14 @@ type Decision struct {
 	Reason, Message string
 	// Missing has the features that the node lacks, with the fields that need
 	// them. It is empty if the pod could not be examined.
-	Missing []framework.Requirement
+	Missing framework.Requirements
 }
 
 // Admit decides on a pod from its spec and its status. No pod is exempt: ask
 // for static pods too, and for running ones after a restart. A pod that cannot
 // be examined is rejected.
 func (k *Kubelet) Admit(pod inference.PodInfo) Decision {
-	return k.decide(ReasonPodFeatureUnsupported, "the pod", func() ([]framework.Requirement, error) {
+	return k.decide(ReasonPodFeatureUnsupported, "the pod", func() (framework.Requirements, error) {
 		return k.fw.ExplainPod(pod, k.cfg.Version)
 	})
 }
@@ -130,7 +128,7 @@ type EventRecorder interface {
 // records a Warning event on newPod. Kubernetes' kubelet goes ahead with the
 // update either way. The recorder may be nil.
 func (k *Kubelet) CheckUpdate(oldPod, newPod *corev1.Pod, recorder EventRecorder) Decision {
-	decision := k.decide(ReasonFailedFeaturesCheck, "the update", func() ([]framework.Requirement, error) {
+	decision := k.decide(ReasonFailedFeaturesCheck, "the update", func() (framework.Requirements, error) {
 		return k.fw.ExplainUpdate(inference.FromPod(oldPod), inference.FromPod(newPod), k.cfg.Version)
 	})
 	if !decision.Allowed && recorder != nil && newPod != nil {
@@ -139,7 +137,7 @@ func (k *Kubelet) CheckUpdate(oldPod, newPod *corev1.Pod, recorder EventRecorder
 	return decision
 }
 
-func (k *Kubelet) decide(reason, subject string, explain func() ([]framework.Requirement, error)) Decision {
+func (k *Kubelet) decide(reason, subject string, explain func() (framework.Requirements, error)) Decision {
 	if k == nil || k.fw == nil {
 		return Decision{Reason: reason, Message: errNotBuilt.Error()}
 	}
@@ -150,14 +148,9 @@ func (k *Kubelet) decide(reason, subject string, explain func() ([]framework.Req
 	if err != nil {
 		return Decision{Reason: reason, Message: fmt.Sprintf("cannot tell what %s needs: %v", subject, err)}
 	}
-	declared := k.DeclaredFeatures()
-	missing := slices.DeleteFunc(required, func(r framework.Requirement) bool { return declared.Has(r.Feature) })
+	missing := required.Unmet(k.DeclaredFeatures())
 	if len(missing) == 0 {
 		return Decision{Allowed: true}
 	}
-	described := make([]string, len(missing))
-	for i, requirement := range missing {
-		described[i] = requirement.String()
-	}
-	return Decision{Reason: reason, Missing: missing, Message: fmt.Sprintf("this node does not declare what %s needs: %s", subject, strings.Join(described, "; "))}
+	return Decision{Reason: reason, Missing: missing, Message: fmt.Sprintf("this node does not declare what %s needs: %s", subject, missing)}
 }

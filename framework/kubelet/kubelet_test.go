@@ -51,7 +51,7 @@ func TestAdmit(t *testing.T) {
 	decision := k.Admit(byStatus)
 	assert.False(t, decision.Allowed)
 	assert.Equal(t, "PodFeatureUnsupported", decision.Reason)
-	assert.Equal(t, "[DRAExtraNodeAllocatableResources (status.extraNodeAllocatableResources)]", fmt.Sprint(decision.Missing))
+	assert.Equal(t, "DRAExtraNodeAllocatableResources (status.extraNodeAllocatableResources)", fmt.Sprint(decision.Missing))
 
 	assert.False(t, k.Admit(inference.PodInfo{}).Allowed)
 	assert.False(t, (*kubelet.Kubelet)(nil).Admit(byStatus).Allowed)
@@ -120,5 +120,5 @@ func Example() {
 	}
 	// Output:
 	// send the status
-	// PodFeatureUnsupported [UserNamespacesHostNetworkSupport (spec.hostUsers)]
+	// PodFeatureUnsupported UserNamespacesHostNetworkSupport (spec.hostUsers)
 }

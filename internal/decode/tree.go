@@ -112,7 +112,8 @@ func (r *treeReader) object() (any, error) {
 				values = Repeated{earlier}
 				r.recordDuplicate()
 			}
-			value = append(values, value)
+			values = append(values, value)
+			value = values
 		}
 		r.leave()
 		object[key] = value

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v2"
 
@@ -49,7 +51,7 @@ func YAML(data []byte) iter.Seq2[Document, error] {
 				tree, err = budget.convert(parsed.value, 0)
 			}
 			if err != nil {
-				yield(Document{Number: number}, errors.New(text.Printable(err.Error())))
+				yield(Document{Number: number}, errors.New(text.Printable(err.Error())+likelyCause(data, err)))
 				return
 			}
 			var walk trail
@@ -59,6 +61,30 @@ func YAML(data []byte) iter.Seq2[Document, error] {
 			}
 		}
 	}
+}
+
+// slips are what pasting leaves in a file, and the parser describes poorly.
+var slips = []struct {
+	pattern *regexp.Regexp
+	name    string
+}{
+	{regexp.MustCompile("(?m)^```"), "a Markdown fence; remove it"},
+	{regexp.MustCompile(`(?m)^ *(?://|/\*)`), "a comment that does not begin with #; remove it"},
+	{regexp.MustCompile(`(?m)^ *\t`), "a tab; indent with spaces"},
+	{regexp.MustCompile(`(?m)(?:^ *|[:-])\x{a0}`), "a no-break space; type a plain one"},
+}
+
+func likelyCause(data []byte, err error) string {
+	const longestSearched = 4 << 20 // nobody pastes more
+	if !strings.HasPrefix(err.Error(), "yaml: ") || len(data) > longestSearched {
+		return ""
+	}
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			return fmt.Sprintf(" (line %d has %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), slip.name)
+		}
+	}
+	return ""
 }
 
 // parsedYAML decodes one parse twice: only the plain form honours merge keys,

@@ -89,10 +89,13 @@ func (c cluster) checkResizes(t *testing.T, byWebhook bool) {
 	}
 }
 
-func TestBuiltInPlugin(t *testing.T) { startCluster(t).checkResizes(t, false) }
+// That plugin also refuses a resize on a missing node, and would hide who decided.
+const withoutOtherPlugin = "--disable-admission-plugins=PodResizeValidator"
+
+func TestBuiltInPlugin(t *testing.T) { startCluster(t, withoutOtherPlugin).checkResizes(t, false) }
 
 func TestWebhookDecidesAsTheBuiltInPlugin(t *testing.T) {
-	c := startCluster(t, "--disable-admission-plugins=NodeDeclaredFeatureValidator")
+	c := startCluster(t, withoutOtherPlugin+",NodeDeclaredFeatureValidator")
 	webhook := c.installWebhook(t)
 	c.checkResizes(t, true)
 
