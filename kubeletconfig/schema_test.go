@@ -22,7 +22,7 @@ func TestSettingsHasEveryGeneratedField(t *testing.T) {
 		}
 		for name, member := range generated.fields {
 			if name != "apiVersion" && name != "kind" {
-				field, ok := decode.StructField(typed, name)
+				field, ok := decode.Fields(typed)[name]
 				require.True(t, ok, "Settings lacks %s.%s", path, name)
 				check(path+"."+name, member, field.Type)
 			}

@@ -1,12 +1,19 @@
 package conformance
 
 import (
+	"testing"
 	_ "unsafe" // for linkname
 
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	cliflag "k8s.io/component-base/cli/flag"
 	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
 	"k8s.io/kubernetes/pkg/kubelet/apis/config"
+
+	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/internal/fixture"
+	"github.com/nodefit/nodefit/matching"
 )
 
 var peer = ndf.DefaultFramework
@@ -31,3 +38,20 @@ func parseCurves(kc *config.KubeletConfiguration) error {
 
 //go:linkname mergeKubeletConfigurations k8s.io/kubernetes/cmd/kubelet/app.mergeKubeletConfigurations
 func mergeKubeletConfigurations(kc *config.KubeletConfiguration, dir string) (skipped []string, err error)
+
+func TestDifferentBetweenFrameworks(t *testing.T) {
+	registry := []ndf.Feature{stubFeature{name: "B"}, stubFeature{name: "A"}}
+	first, second := ndf.New(registry), ndf.New([]ndf.Feature{stubFeature{name: "X"}, stubFeature{name: "Y"}})
+	require.Equal(t, "A", registry[0].Name())
+	theirs, err := second.MatchNode(first.MustMapSorted([]string{"A"}), fixture.Node("node", "X"))
+	require.NoError(t, err)
+	require.True(t, theirs.IsMatch)
+
+	descriptors := []features.Descriptor{{Name: "Y", Doc: "Doc."}, {Name: "X", Doc: "Doc."}}
+	other, err := framework.New(descriptors...)
+	require.NoError(t, err)
+	require.Equal(t, "Y", descriptors[0].Name)
+	ours, err := other.MatchNode(matching.NewSet("A"), fixture.Node("node", "X"))
+	require.NoError(t, err)
+	require.False(t, ours.IsMatch())
+}

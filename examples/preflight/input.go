@@ -94,6 +94,9 @@ func (in *input) readYAML(name string, r io.Reader, earlier int) error {
 	if len(data) > maxYAMLSize {
 		return fmt.Errorf("%s: it has more than %d MiB of YAML; use kubectl's -o json, which is read as a stream", name, maxYAMLSize>>20)
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil // YAML would refuse a tab after the last JSON value
+	}
 	for document, err := range decode.YAML(data) {
 		where := fmt.Sprintf("%s: document %d", name, earlier+document.Number)
 		if err == nil {

@@ -79,7 +79,7 @@ func TestEveryFormOfTheClusterGivesTheSameFindings(t *testing.T) {
 		return encoded
 	}
 	for name, form := range map[string]string{
-		"YAML": string(data), "JSON": string(asJSON), "BOM": "\ufeff" + string(data), "JSON with a BOM": "\ufeff\n" + string(asJSON),
+		"YAML": string(data), "JSON": string(asJSON), "BOM": "\ufeff" + string(data), "JSON with a BOM": "\ufeff\n" + string(asJSON) + "\n\t\n",
 		"UTF-16": powerShell(string(data)), "UTF-16 JSON": powerShell(string(asJSON)),
 		"empty documents": "---\n# Source: chart\n---\n" + string(data) + "---\n---\n",
 		"JSON values":     joined("\n"), "JSON documents": joined("\n---\n"), "array": "[" + joined(",") + "]\n# end",

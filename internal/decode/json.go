@@ -3,17 +3,12 @@ package decode
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/nodefit/nodefit/internal/quantity"
@@ -48,7 +43,7 @@ func JSON[T any](data []byte, into *T) error {
 		if err != nil {
 			return err
 		}
-		if err := checkQuantities(tree, reflect.TypeFor[T]()); err != nil {
+		if err := (quantityChecker{}).check(tree, reflect.TypeFor[T]()); err != nil {
 			return err
 		}
 	}
@@ -89,62 +84,4 @@ func isExcessive(value []byte) bool {
 		return false // most values are short, or plainly words
 	}
 	return quantity.Excessive(string(value))
-}
-
-// checkQuantities walks a decoded tree beside the type that it is meant for.
-func checkQuantities(tree any, t reflect.Type) error {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	var children []any
-	switch value := tree.(type) {
-	case string, json.Number:
-		if written := fmt.Sprint(value); t == reflect.TypeFor[resource.Quantity]() {
-			_, err := quantity.Parse(strings.TrimSpace(written))
-			return err
-		}
-	case Repeated:
-		children = value
-	case []any:
-		if t.Kind() == reflect.Slice {
-			children, t = value, t.Elem()
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if member, ok := memberType(t, key); ok {
-				if err := checkQuantities(value[key], member); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	for _, child := range children {
-		if err := checkQuantities(child, t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func memberType(t reflect.Type, key string) (reflect.Type, bool) {
-	if t.Kind() == reflect.Map {
-		return t.Elem(), true
-	}
-	field, ok := StructField(t, key)
-	return field.Type, ok
-}
-
-// StructField finds the field of t that a JSON key fills, also in embedded structs.
-func StructField(t reflect.Type, key string) (reflect.StructField, bool) {
-	if t.Kind() == reflect.Struct && key != "" {
-		for _, field := range reflect.VisibleFields(t) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			outer := t.Field(field.Index[0])
-			outerName, _, _ := strings.Cut(outer.Tag.Get("json"), ",")
-			if name == key && (len(field.Index) == 1 || outerName == "") {
-				return field, true
-			}
-		}
-	}
-	return reflect.StructField{}, false
 }

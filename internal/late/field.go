@@ -31,7 +31,7 @@ func NewField[Owner any](path string, values ...string) *Field[Owner] {
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		member, ok := decode.StructField(t, key)
+		member, ok := decode.Fields(t)[key]
 		if !ok {
 			f.steps = nil
 			break
@@ -53,7 +53,7 @@ func (f *Field[Owner]) ItemsHave(key string) bool {
 	if f.list < 0 {
 		return false
 	}
-	_, ok := decode.StructField(reflect.TypeFor[Owner]().Field(f.list).Type.Elem(), key)
+	_, ok := decode.Fields(reflect.TypeFor[Owner]().Field(f.list).Type.Elem())[key]
 	return ok
 }
 
