@@ -106,7 +106,8 @@ func TestEqualResources(t *testing.T) {
 
 func TestFromJSON(t *testing.T) {
 	for pod, want := range map[string]string{
-		``:                                   "unexpected end",
+		``: "unexpected end",
+		`{"spec": {"containers": [` + strings.Repeat("{},", 500_000) + `{}]}}`: "500000 objects",
 		`null`:                               "no spec",
 		`[]`:                                 "cannot unmarshal array",
 		`{"kind": "Deployment", "spec": {}}`: `"Deployment", not Pod`,

@@ -54,8 +54,8 @@ func FromTemplate(template *corev1.PodTemplateSpec) PodInfo {
 
 // FromJSON reads a pod or a pod template, with the fields of every release,
 // whichever k8s.io/api is in the build. It refuses another kind, an object
-// without a spec, more than 16 MiB, nesting beyond 200 levels, and a quantity
-// with more than 100 digits or an exponent beyond 99.
+// without a spec, more than 16 MiB, 200 levels or 500,000 objects and lists,
+// and a quantity with more than 100 digits or an exponent beyond 99.
 func FromJSON(pod []byte) (PodInfo, error) {
 	typed, source, err := decode.Pod(pod)
 	if err != nil {

@@ -17,7 +17,13 @@ import (
 // MaxDepth is the deepest nesting of objects and lists that is read.
 const MaxDepth = 200
 
-var errTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+// maxObjects bounds memory: the three bytes "{}," can stand for a whole container.
+const maxObjects = 500_000
+
+var (
+	errTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+	errTooMany = fmt.Errorf("made of more than %d objects and lists", maxObjects)
+)
 
 // Text reads r as UTF-8, or as what its byte order mark says.
 func Text(r io.Reader) io.Reader {
@@ -31,7 +37,7 @@ func TextBytes(data []byte) ([]byte, error) {
 }
 
 // JSON decodes data as the API server does, with case-sensitive keys. It
-// refuses nesting beyond [MaxDepth] and quantities too large to compute with.
+// refuses too deep or too many objects, and quantities too large to compute with.
 func JSON[T any](data []byte, into *T) error {
 	suspect, err := survey(data)
 	if err != nil {
@@ -53,12 +59,15 @@ func JSON[T any](data []byte, into *T) error {
 // survey checks the nesting, and looks for any value that would be an
 // excessive quantity. Syntax errors are left to the decoder.
 func survey(data []byte) (suspect bool, err error) {
-	depth := 0
+	depth, objects := 0, 0
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '{' || c == '[':
 			if depth++; depth > MaxDepth {
 				return false, errTooDeep
+			}
+			if objects++; objects > maxObjects {
+				return false, errTooMany
 			}
 		case c == '}' || c == ']':
 			depth--
