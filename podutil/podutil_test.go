@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/nodefit/nodefit/internal/fixture"
 	"github.com/nodefit/nodefit/podutil"
 	"github.com/nodefit/nodefit/release"
-	"sigs.k8s.io/yaml"
 )
 
 func from[T any](t *testing.T, written string) *T {

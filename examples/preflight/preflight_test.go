@@ -105,6 +105,8 @@ func TestWithoutNodesListsNeeds(t *testing.T) {
 ---
 {apiVersion: example.com/v1, kind: Job, items: [1], ` + isolated + `}
 ---
+{apiVersion: example.com/v1, kind: Job, items: {a: [1], b: {}}}
+---
 {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: s}, allowedTopologies: [{matchLabelExpressions: [{key: beta.kubernetes.io/os}]}]}
 `
 	assert.Equal(t, []string{
@@ -114,7 +116,7 @@ func TestWithoutNodesListsNeeds(t *testing.T) {
 	}, findings(t, 0, input, "-"))
 	code, stdout, _ := invoke(input, "--strict", "--release", "1.45", "-")
 	assert.Equal(t, 1, code)
-	assert.Contains(t, stdout, "Passed over: 1 Job, 1 finished Pod.")
+	assert.Contains(t, stdout, "Passed over: 2 Job, 1 finished Pod.")
 	assert.Contains(t, stdout, "1.45 is newer than this program knows")
 }
 
@@ -194,6 +196,7 @@ func TestUnusableInput(t *testing.T) {
 		good + "---\n---\nreplicas: 1":           "document 3: it has no kind",
 		"{apiVersion: apps/v1, kind: Daemonset}": "misspelt",
 		"{apiVersion: v1, kind: Node.}":          "misspelt",
+		"{kind: List, items: {a: 1}}":            "not a list",
 		"just text":                              "not a Kubernetes object",
 		"kind: Pod\nspec: {}":                    "no apiVersion",
 		"kind: Pod\nspec: {}\nkind: Service":     "put a line with ---",

@@ -48,7 +48,7 @@ func readNested(source *bufio.Reader, visit func(object) error, depth int) error
 	case first == json.Delim('['):
 		s.header.Kind = "List"
 		if err = s.readItems(); err == nil {
-			err = s.visitDeferred()
+			err = s.finishList()
 		}
 	default:
 		err = errNotAnObject
@@ -98,7 +98,8 @@ type jsonStream struct {
 	depth  int
 	header metav1.TypeMeta
 	// deferred has the items that take their kind from a list that has not named its own yet.
-	deferred []deferredItem
+	deferred       []deferredItem
+	itemsMalformed bool
 }
 
 type deferredItem struct {
@@ -134,7 +135,7 @@ func (s *jsonStream) readObject() error {
 		return err
 	}
 	if hasItems && isList(s.header.Kind) {
-		return s.visitDeferred()
+		return s.finishList()
 	}
 	data, err := json.Marshal(members)
 	if err != nil {
@@ -153,13 +154,27 @@ func (s *jsonStream) readMember(key string) (value json.RawMessage, err error) {
 }
 
 func (s *jsonStream) readItemsMember() error {
-	switch token, err := s.tokens.Token(); {
+	token, err := s.tokens.Token()
+	switch {
 	case err != nil || token == nil:
 		return err
-	case token != json.Delim('['):
-		return errors.New("its items are not a list")
+	case token == json.Delim('['):
+		return s.readItems()
 	}
-	return s.readItems()
+	// That is a fault only in a list: another kind may have any items.
+	s.itemsMalformed = true
+	if token != json.Delim('{') {
+		return nil
+	}
+	for s.tokens.More() && err == nil {
+		if _, err = s.tokens.Token(); err == nil {
+			err = s.tokens.Decode(new(json.RawMessage))
+		}
+	}
+	if err == nil {
+		_, err = s.tokens.Token()
+	}
+	return err
 }
 
 func (s *jsonStream) readItems() error {
@@ -198,7 +213,10 @@ func (s *jsonStream) readItem(data []byte) error {
 	return s.emit(item)
 }
 
-func (s *jsonStream) visitDeferred() error {
+func (s *jsonStream) finishList() error {
+	if s.itemsMalformed {
+		return errors.New("its items are not a list")
+	}
 	for _, item := range s.deferred {
 		if err := s.readItem(item.data); err != nil {
 			return fmt.Errorf("items[%d]: %w", item.index, err)
