@@ -186,9 +186,9 @@ func startManagers(kc *config.KubeletConfiguration) error {
 	}
 	reservation := corev1.ResourceList{}
 	reserve := func(name corev1.ResourceName, amount resource.Quantity) {
-		if amount = amount.DeepCopy(); !amount.IsZero() {
-			amount.Add(reservation[name])
-			reservation[name] = amount
+		if total := reservation[name]; !amount.IsZero() {
+			total.Add(amount)
+			reservation[name] = total
 		}
 	}
 	for _, written := range []map[string]string{kube, system} {
