@@ -2,7 +2,6 @@ package kubeletconfig
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,7 +97,7 @@ func (c *checker) checkGates(where string) {
 	if c.version.IsKnown() {
 		return
 	}
-	for name := range maps.Keys(c.overrides) {
+	for name := range c.overrides {
 		if _, known := release.LookupGate(c.version, name); !known {
 			c.warn(keyPath("featureGates", name), ReasonUnknownGate,
 				"is not a gate in %s; check that %s has it, or the kubelet will not start", c.version.Nearest(), c.version)

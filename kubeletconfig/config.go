@@ -19,8 +19,8 @@ import (
 	"io/fs"
 	"path"
 	"reflect"
-	"strings"
 
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -139,7 +139,7 @@ func FromStruct(config any, dropIns ...[]byte) (*Config, error) {
 // restoreEmpty undoes omitempty, since an empty list or map turns a default off.
 func restoreEmpty(members map[string]json.RawMessage, config reflect.Value) {
 	for i := 0; config.Kind() == reflect.Struct && i < config.NumField(); i++ {
-		key, _, _ := strings.Cut(config.Type().Field(i).Tag.Get("json"), ",")
+		key := decode.JSONKey(config.Type().Field(i))
 		empty := map[reflect.Kind]string{reflect.Slice: "[]", reflect.Map: "{}"}[config.Field(i).Kind()]
 		if empty != "" && key != "" && key != "-" && members[key] == nil && !config.Field(i).IsNil() {
 			members[key] = json.RawMessage(empty)

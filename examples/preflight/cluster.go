@@ -147,8 +147,8 @@ func (c *cluster) addPods(o object, templatePath []string) error {
 		c.report.passOver("finished Pod")
 		return nil
 	}
-	specPath := field.NewPath(strings.Join(append(slices.Clone(templatePath), "spec"), "."))
-	if err := c.addLabelFindings(s, labels.ScanPodSpec(pod.Spec, specPath)); err != nil {
+	prefix := strings.Join(append(templatePath, ""), ".") // empty, or ending in a dot
+	if err := c.addLabelFindings(s, labels.ScanPodSpec(pod.Spec, field.NewPath(prefix+"spec"))); err != nil {
 		return err
 	}
 
@@ -164,7 +164,7 @@ func (c *cluster) addPods(o object, templatePath []string) error {
 	}
 	for _, requirement := range n.requirements {
 		for i, path := range requirement.Paths {
-			requirement.Paths[i] = strings.TrimSuffix(specPath.String(), "spec") + path
+			requirement.Paths[i] = prefix + path
 		}
 	}
 	if len(n.requirements) == 0 {

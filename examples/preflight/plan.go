@@ -48,6 +48,7 @@ func readConfig(opts options) (*kubeletconfig.Config, error) {
 			return nil, err
 		}
 	}
+	// The file is parsed alone first, so that an error names the right source.
 	config, err := kubeletconfig.Parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.kubeletConfig, err)
@@ -94,14 +95,15 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 
 	for _, n := range c.needy {
 		cfg, onSelectedNode := planned[n.nodeName]
+		required := n.requirements.Features()
 		switch {
 		case onSelectedNode:
 			err = c.checkPlanned(n, cfg, n.nodeName, "would not declare it")
 		case len(c.nodes) == 0:
 			err = c.checkPlanned(n, *plan, "", "no node would declare it")
-		case n.nodeName == "" && before.Count(n.requirements.Features()) > 0 && after.Count(n.requirements.Features()) == 0:
+		case n.nodeName == "" && before.Count(required) > 0 && after.Count(required) == 0:
 			// Every node that fits now is a selected one, and proves the same capabilities.
-			err = c.checkPlanned(n, c.withProvenRuntime(*plan, n.requirements.Features()), "", "no node would be left that fits")
+			err = c.checkPlanned(n, c.withProvenRuntime(*plan, required), "", "no node would be left that fits")
 		case n.nodeName != "" && c.nodes[n.nodeName] == nil:
 			c.checkAgainstNode(n)
 		}

@@ -69,14 +69,15 @@ func Fields(t reflect.Type) map[string]reflect.StructField {
 		return fields
 	}
 	for _, field := range reflect.VisibleFields(t) {
-		if key := jsonKey(field); key != "" && (len(field.Index) == 1 || jsonKey(t.Field(field.Index[0])) == "") {
+		if key := JSONKey(field); key != "" && (len(field.Index) == 1 || JSONKey(t.Field(field.Index[0])) == "") {
 			fields[key] = field
 		}
 	}
 	return fields
 }
 
-func jsonKey(field reflect.StructField) string {
+// JSONKey returns the key in a field's json tag, or "" if it has none.
+func JSONKey(field reflect.StructField) string {
 	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return key
 }

@@ -45,9 +45,6 @@ func (s *Source) rootIfMentioned(key string) (root Node, mentioned bool) {
 // everything below it.
 type Node struct{ value any }
 
-// Exists reports whether the place holds anything but null.
-func (n Node) Exists() bool { return n.value != nil }
-
 // Key steps into an object.
 func (n Node) Key(key string) Node {
 	if object, ok := n.value.(map[string]any); ok {
@@ -72,5 +69,5 @@ func (n Node) isSet(values []string) bool {
 	if list, ok := n.value.([]any); ok {
 		return len(list) > 0
 	}
-	return n.Exists()
+	return n.value != nil
 }
