@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodefit/nodefit/internal/sysctl"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -27,10 +28,10 @@ var sysctlRules = []rule{
 		for _, name := range slices.Sorted(maps.Keys(c.DefaultPodSysctls)) {
 			path := keyPath("defaultPodSysctls", name)
 			c.sysctl(path, name, name, name)
-			if seen[dotted(name)] {
+			if seen[sysctl.Dotted(name)] {
 				c.fail(path, ReasonConflict, "is also given with dots for slashes; keep one")
 			}
-			seen[dotted(name)] = true
+			seen[sysctl.Dotted(name)] = true
 		}
 	}},
 }
@@ -41,32 +42,8 @@ func (c *checker) sysctl(path, written, name, prefix string) {
 	const maxLength = 253
 	if len(name) > maxLength || !sysctlName.MatchString(name) {
 		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name, such as net.core.somaxconn", text.Quote(written))
-	} else if !c.isNamespaced(dotted(prefix)) {
+	} else if sysctl.NamespaceOf(sysctl.Dotted(prefix), c.version) == sysctl.NotNamespaced {
 		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod; use only namespaced sysctls, "+
 			"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*", text.Quote(written))
-	}
-}
-
-// dotted returns the dotted form of a name. In the slashed form the two separators trade places.
-func dotted(name string) string {
-	if first := strings.IndexAny(name, "./"); first >= 0 && name[first] == '/' {
-		return swapSeparators.Replace(name)
-	}
-	return name
-}
-
-var swapSeparators = strings.NewReplacer(".", "/", "/", ".")
-
-func (c *checker) isNamespaced(name string) bool {
-	group, rest, nested := strings.Cut(name, ".")
-	switch {
-	case !nested:
-		return false
-	case group == "user", name == "kernel.domainname":
-		return c.version.AtLeast(v137)
-	case group == "kernel":
-		return slices.Contains([]string{"sem", "msg", "msgmax", "msgmnb", "msgmni", "shm", "shmall", "shmmax", "shmmni", "shm_rmid_forced"}, rest)
-	default:
-		return group == "net" || strings.HasPrefix(name, "fs.mqueue.")
 	}
 }

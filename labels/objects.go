@@ -12,10 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 func (w *walker) object(obj runtime.Object, path *field.Path) {
-	if isNil(obj) {
+	if typednil.Is(obj) {
 		return
 	}
 	inTemplate := path.Child("spec", "template", "spec")

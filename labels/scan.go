@@ -2,11 +2,12 @@ package labels
 
 import (
 	"maps"
-	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // Reason says what a [Finding] is, and so what [Migrate] does with it. More
@@ -83,7 +84,7 @@ func ScanPodSpec(spec *corev1.PodSpec, path *field.Path) []Finding {
 // unstructured object would lose a field that this build does not know.
 func Migrate[T runtime.Object](obj T) (T, Report, error) {
 	var none T
-	if isNil(obj) {
+	if typednil.Is(obj) {
 		return obj, Report{}, nil
 	}
 	migrated, err := deepCopy(obj)
@@ -114,9 +115,4 @@ func NormalizeNodeLabels(nodeLabels map[string]string) (map[string]string, Repor
 	normalized := maps.Clone(nodeLabels)
 	w.labelMap(normalized, field.NewPath("metadata", "labels"))
 	return normalized, w.report()
-}
-
-func isNil(obj runtime.Object) bool {
-	value := reflect.ValueOf(obj)
-	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
 }

@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // podOf returns a valid view, with metadata.
 func podOf(obj runtime.Object) (inference.PodInfo, error) {
-	if isNil(obj) {
+	if typednil.Is(obj) {
 		return inference.PodInfo{}, errors.New("it is missing")
 	}
 	switch obj := obj.(type) {

@@ -12,7 +12,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -25,6 +24,7 @@ import (
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/typednil"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
@@ -72,7 +72,7 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	switch {
 	case !opts.Release.IsValid():
 		return nil, errors.New("admission needs Options.Release, the control plane's version")
-	case isNil(opts.Nodes):
+	case typednil.Is(opts.Nodes):
 		return nil, errors.New("admission needs Options.Nodes, to look nodes up")
 	case opts.ReadyTimeout < 0:
 		return nil, errors.New("admission needs an Options.ReadyTimeout of zero or more")
@@ -86,12 +86,6 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	}
 	opts.ReadyTimeout = cmp.Or(opts.ReadyTimeout, defaultReadyTimeout)
 	return &Validator{fw, opts, enabled}, nil
-}
-
-// isNil also sees a nil inside an interface.
-func isNil(held any) bool {
-	value := reflect.ValueOf(held)
-	return !value.IsValid() || (value.Kind() == reflect.Pointer || value.Kind() == reflect.Func) && value.IsNil()
 }
 
 // Request is a call to the API server.
