@@ -30,6 +30,8 @@ type Accounting struct {
 	podLevel       bool
 	podLevelResize bool
 	dra            bool
+	swapLimits     bool
+	pidLimits      bool
 	// A pod-level block that names no resource does not decide the QoS class.
 	emptyPodLevelIgnored bool
 	// Pod-level defaults are filled in after admission, not before.
@@ -44,10 +46,7 @@ func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounti
 		v = release.Latest()
 	}
 	enabled := func(name string) bool {
-		if _, exists := release.LookupGate(v, name); !exists {
-			return release.Gates(v, nil).Enabled(name)
-		}
-		on, _ := gates.Enabled(v, featureGates, name)
+		on, _ := gates.Builtin(v, featureGates, name)
 		return on
 	}
 	return Accounting{
@@ -55,6 +54,8 @@ func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounti
 		podLevel:             enabled("PodLevelResources"),
 		podLevelResize:       enabled("InPlacePodLevelResourcesVerticalScaling"),
 		dra:                  enabled("DRANodeAllocatableResources"),
+		swapLimits:           enabled("WorkloadControlledSwap"),
+		pidLimits:            enabled("PerPodPIDLimit"),
 		emptyPodLevelIgnored: enabled("PodLevelResourcesFixKubeletQOSClass"),
 		latePodLevelDefaults: enabled("PodLevelResourcesFixDefaulting"),
 	}
@@ -77,6 +78,20 @@ func (a Accounting) Requests(pod *corev1.Pod) corev1.ResourceList { return a.typ
 // Limits returns the pod's total limits. From 1.38 a cpu or memory limit is
 // left out when some container has none, unless the pod has its own.
 func (a Accounting) Limits(pod *corev1.Pod) corev1.ResourceList { return a.typedTotal(pod, limits) }
+
+// ContainerTotals returns the most that a spec's containers request, and are
+// limited to, at any one time. Pod-level amounts and overhead are left out.
+func (a Accounting) ContainerTotals(spec *corev1.PodSpec) corev1.ResourceRequirements {
+	total := func(of side) corev1.ResourceList {
+		var sum amounts
+		if spec != nil {
+			t := newTally(a.orLatest(), &corev1.Pod{Spec: *spec}, of)
+			t.sumContainers(desired, &sum)
+		}
+		return sum.list()
+	}
+	return corev1.ResourceRequirements{Requests: total(requests), Limits: total(limits)}
+}
 
 func (a Accounting) typedTotal(pod *corev1.Pod, of side) corev1.ResourceList {
 	if pod == nil {

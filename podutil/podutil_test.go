@@ -207,3 +207,38 @@ func TestRequestsAllocatesOnlyTheResult(t *testing.T) {
 	}
 	assert.Len(t, kept, 2)
 }
+
+func TestInvalidAmounts(t *testing.T) {
+	latest, v137 := podutil.Accounting{}, podutil.NewAccounting(release.MustParse("1.37"), nil)
+	inContainer := func(resources string) string { return `containers: [{resources: {` + resources + `}}]` }
+	const app = "spec.containers[0].resources"
+	const initAbovePod = `resources: {limits: {cpu: 1}}, initContainers: [{resources: {limits: {cpu: 2}}}]`
+	for _, c := range []struct {
+		accounting podutil.Accounting
+		spec, path string
+	}{
+		{latest, inContainer(`requests: {cpu: 1, example.com/gpu: 1}, limits: {cpu: 2, example.com/gpu: 1}`), ""},
+		{latest, inContainer(`requests: {cpu: 2}, limits: {cpu: 1}`), app + ".requests[cpu]"},
+		{latest, inContainer(`requests: {cpu: -1}`), app + ".requests[cpu]"},
+		{latest, inContainer(`requests: {gpu: 1}`), app + ".requests[gpu]"},
+		{latest, inContainer(`requests: {example.com/gpu: 1}`), app + ".requests[example.com/gpu]"},
+		{latest, inContainer(`limits: {example.com/gpu: 0.5}`), app + ".limits[example.com/gpu]"},
+		{latest, inContainer(`limits: {cpu: 1, hugepages-2Mi: 3Mi}`), app + ".limits[hugepages-2Mi]"},
+		{latest, inContainer(`limits: {hugepages-2Mi: 2Mi}`), app},
+		{latest, `resources: {requests: {cpu: 0}}, ` + inContainer(`requests: {cpu: 8}`), "spec.resources.requests[cpu]"},
+		{latest, `resources: {limits: {cpu: 1}}, ` + inContainer(`limits: {cpu: 2}`), app + ".limits[cpu]"},
+		{latest, `resources: {limits: {pids: 1024}}`, "spec.resources.limits[pids]"},
+		{latest, `resources: {limits: {cpu: 1}}, os: {name: windows}`, "spec.resources"},
+		{latest, initAbovePod, "spec.initContainers[0].resources.limits[cpu]"},
+		{v137, initAbovePod, ""},
+	} {
+		var spec corev1.PodSpec
+		require.NoError(t, yaml.UnmarshalStrict([]byte("{"+c.spec+"}"), &spec))
+		var paths []string
+		for _, invalid := range c.accounting.InvalidAmounts(&spec) {
+			paths = append(paths, invalid.Path)
+		}
+		assert.Equal(t, c.path, strings.Join(paths, " "), c.spec)
+	}
+	assert.Empty(t, latest.InvalidAmounts(nil))
+}

@@ -1,9 +1,10 @@
 package podutil
 
 import (
-	"iter"
-
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/workload"
 )
 
 var qosResources = [...]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory}
@@ -33,7 +34,7 @@ func (a Accounting) QOSClass(pod *corev1.Pod) corev1.PodQOSClass {
 	if a.orLatest().podLevelDecidesQOS(pod.Spec.Resources) {
 		weigh(pod.Spec.Resources)
 	} else {
-		for c := range containersAndInit(&pod.Spec) {
+		for _, c := range workload.Containers(&pod.Spec) {
 			weigh(&c.Resources)
 		}
 	}
@@ -52,7 +53,7 @@ func (a Accounting) podLevelDecidesQOS(resources *corev1.ResourceRequirements) b
 		return false
 	}
 	if !a.version.AtLeast(v138) {
-		return !a.emptyPodLevelIgnored || hasPodLevel(resources.Requests) || hasPodLevel(resources.Limits)
+		return !a.emptyPodLevelIgnored || quantity.HasPodLevel(resources.Requests) || quantity.HasPodLevel(resources.Limits)
 	}
 	for _, name := range qosResources {
 		_, requested := resources.Requests[name]
@@ -62,16 +63,4 @@ func (a Accounting) podLevelDecidesQOS(resources *corev1.ResourceRequirements) b
 		}
 	}
 	return !a.emptyPodLevelIgnored && len(resources.Requests)+len(resources.Limits) == 0
-}
-
-func containersAndInit(spec *corev1.PodSpec) iter.Seq[*corev1.Container] {
-	return func(yield func(*corev1.Container) bool) {
-		for _, list := range [...][]corev1.Container{spec.Containers, spec.InitContainers} {
-			for i := range list {
-				if !yield(&list[i]) {
-					return
-				}
-			}
-		}
-	}
 }

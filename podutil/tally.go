@@ -1,10 +1,13 @@
 package podutil
 
 import (
-	"strings"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/workload"
 )
 
 // tally is the work of totalling one side of one pod.
@@ -45,8 +48,7 @@ func (t *tally) total() corev1.ResourceList {
 	t.addOverhead(total)
 	if t.version.AtLeast(v138) {
 		// These are caps on each container or on the pod, which do not add up.
-		delete(total, "pids")
-		delete(total, "swap")
+		maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool { return quantity.IsLimitOnly(name) })
 	}
 	return total
 }
@@ -79,7 +81,7 @@ func (t *tally) largestStage(most *amounts) {
 func (t *tally) addClaimed(sum *amounts) {
 	for name, q := range t.claimed {
 		// In 1.37 a claim raises a limit, and sets one only for hugepages.
-		if t.side == requests || t.version != v137 || sum.find(name) != nil || isHugePages(name) {
+		if t.side == requests || t.version != v137 || sum.find(name) != nil || quantity.IsHugePages(name) {
 			sum.add(name, &q)
 		}
 	}
@@ -88,7 +90,7 @@ func (t *tally) addClaimed(sum *amounts) {
 // dropUnenforcedLimits removes the limits that do not bound the pod as a whole.
 func (t *tally) dropUnenforcedLimits(total corev1.ResourceList) {
 	storageLimited := false
-	for c := range containersAndInit(&t.pod.Spec) {
+	for _, c := range workload.Containers(&t.pod.Spec) {
 		for _, name := range qosResources {
 			if limit := c.Resources.Limits[name]; limit.IsZero() {
 				delete(total, name)
@@ -105,7 +107,7 @@ func (t *tally) dropUnenforcedLimits(total corev1.ResourceList) {
 func (t *tally) applyPodLevel(total corev1.ResourceList) {
 	resources, status := t.pod.Spec.Resources, &t.pod.Status
 	spec := t.side.of(resources)
-	if !hasPodLevel(resources.Requests) && (t.side == requests || !hasPodLevel(resources.Limits)) {
+	if !quantity.HasPodLevel(resources.Requests) && (t.side == requests || !quantity.HasPodLevel(resources.Limits)) {
 		return
 	}
 	var most amounts
@@ -126,7 +128,7 @@ func (t *tally) applyPodLevel(total corev1.ResourceList) {
 		names = effective
 	}
 	for name := range names {
-		if isPodLevel(name) {
+		if quantity.IsPodLevel(name) {
 			total[name] = effective[name]
 		}
 	}
@@ -158,21 +160,4 @@ func (t *tally) addOverhead(total corev1.ResourceList) {
 			total[name] = q
 		}
 	}
-}
-
-func isHugePages(name corev1.ResourceName) bool {
-	return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
-}
-
-func isPodLevel(name corev1.ResourceName) bool {
-	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || isHugePages(name)
-}
-
-func hasPodLevel(list corev1.ResourceList) bool {
-	for name := range list {
-		if isPodLevel(name) {
-			return true
-		}
-	}
-	return false
 }

@@ -2,10 +2,14 @@ package podutil
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/workload"
 )
 
 // TemplateOptions is what admission applies to a new pod. All of it is optional.
@@ -25,34 +29,54 @@ func (a Accounting) TemplateRequests(template *corev1.PodTemplateSpec, opts Temp
 	if template == nil {
 		return corev1.ResourceList{}
 	}
+	return a.Requests(&corev1.Pod{Spec: *a.DefaultResources(&template.Spec, opts)})
+}
+
+// DefaultResources returns a copy of a spec with the requests, limits and
+// overhead that the API server would store for a new pod. It changes no other
+// field; fit.Cluster.PodFrom applies the other defaults too. A nil spec gives nil.
+func (a Accounting) DefaultResources(spec *corev1.PodSpec, opts TemplateOptions) *corev1.PodSpec {
+	if spec == nil {
+		return nil
+	}
 	a = a.orLatest()
-	pod := &corev1.Pod{Spec: *template.Spec.DeepCopy()}
-	spec := &pod.Spec
+	spec = spec.DeepCopy()
 	roundUp(spec.Overhead)
 	if spec.Resources != nil {
 		roundUp(spec.Resources.Requests, spec.Resources.Limits)
 	}
-	for c := range containersAndInit(spec) {
+	for _, c := range workload.Containers(spec) {
 		roundUp(c.Resources.Requests, c.Resources.Limits)
-		fill(&c.Resources.Requests, c.Resources.Limits)
+		fill(&c.Resources.Requests, only(c.Resources.Limits, func(name corev1.ResourceName) bool { return !a.isLimitOnly(name) }))
 	}
 	if !a.latePodLevelDefaults {
-		a.defaultPodLevel(pod)
+		a.defaultPodLevel(spec)
 	}
 	for _, limitRange := range opts.LimitRanges {
 		defaults := containerDefaults(limitRange)
-		for c := range containersAndInit(spec) {
+		for _, c := range workload.Containers(spec) {
 			fill(&c.Resources.Requests, defaults.Requests)
 			fill(&c.Resources.Limits, defaults.Limits)
 		}
 	}
 	if a.latePodLevelDefaults {
-		a.defaultPodLevel(pod)
+		a.defaultPodLevel(spec)
 	}
 	if class := opts.RuntimeClass; class != nil && class.Overhead != nil {
-		spec.Overhead = class.Overhead.PodFixed
+		spec.Overhead = class.Overhead.PodFixed.DeepCopy()
 	}
-	return a.Requests(pod)
+	return spec
+}
+
+func (a Accounting) isLimitOnly(name corev1.ResourceName) bool {
+	return a.version.AtLeast(v138) && quantity.IsLimitOnly(name)
+}
+
+// only returns the part of a list that keep selects.
+func only(list corev1.ResourceList, keep func(corev1.ResourceName) bool) corev1.ResourceList {
+	part := maps.Clone(list)
+	maps.DeleteFunc(part, func(name corev1.ResourceName, _ resource.Quantity) bool { return !keep(name) })
+	return part
 }
 
 // roundUp drops precision below a thousandth, as the API server does.
@@ -97,27 +121,37 @@ func containerDefaults(limitRange *corev1.LimitRange) corev1.ResourceRequirement
 	return defaults
 }
 
-// defaultPodLevel completes the pod-level requests: cpu and memory from the
-// containers, and whatever is still missing from the pod-level limits.
-func (a Accounting) defaultPodLevel(pod *corev1.Pod) {
-	own := pod.Spec.Resources
-	if !a.podLevel || own == nil || !hasPodLevel(own.Requests) && !hasPodLevel(own.Limits) {
+// defaultPodLevel completes the pod-level amounts. Requests for cpu and memory
+// come from the containers, and any that is still missing from the pod's limit.
+func (a Accounting) defaultPodLevel(spec *corev1.PodSpec) {
+	own := spec.Resources
+	if !a.podLevel || own == nil || !quantity.HasPodLevel(own.Requests) && !quantity.HasPodLevel(own.Limits) {
 		return
 	}
-	containers := func(of side, keep func(corev1.ResourceName) bool) corev1.ResourceList {
-		var sum amounts
-		t := newTally(a, pod, of)
-		t.sumContainers(desired, &sum)
-		list := sum.list()
-		maps.DeleteFunc(list, func(name corev1.ResourceName, _ resource.Quantity) bool { return !keep(name) })
-		return list
-	}
-	fill(&own.Limits, containers(limits, func(name corev1.ResourceName) bool {
+	containers := a.ContainerTotals(spec)
+	fill(&own.Limits, only(containers.Limits, func(name corev1.ResourceName) bool {
 		_, requested := own.Requests[name]
-		return isHugePages(name) && !requested
+		return quantity.IsHugePages(name) && !requested
 	}))
-	if a.latePodLevelDefaults || hasPodLevel(own.Limits) {
-		fill(&own.Requests, containers(requests, func(name corev1.ResourceName) bool { return isPodLevel(name) && !isHugePages(name) }))
-		fill(&own.Requests, own.Limits)
+	if a.latePodLevelDefaults || quantity.HasPodLevel(own.Limits) {
+		fill(&own.Requests, only(containers.Requests, func(name corev1.ResourceName) bool { return slices.Contains(qosResources[:], name) }))
+		fill(&own.Requests, only(own.Limits, quantity.IsPodLevel))
+	}
+	if !a.latePodLevelDefaults {
+		return
+	}
+	// The pod also gets a limit for what it requests, if every container has one.
+	for name, request := range only(own.Requests, quantity.IsPodLevel) {
+		limit, limited := containers.Limits[name]
+		for _, c := range workload.Containers(spec) {
+			_, has := c.Resources.Limits[name]
+			limited = limited && has
+		}
+		if limit.Cmp(request) < 0 {
+			limit = request
+		}
+		if limited && len(spec.EphemeralContainers) == 0 {
+			fill(&own.Limits, corev1.ResourceList{name: limit})
+		}
 	}
 }

@@ -33,6 +33,15 @@ func Enabled(v release.Version, gate release.FeatureGate, name string) (on bool,
 	return gate.Enabled(name), nil
 }
 
+// Builtin is [Enabled] for one of Kubernetes' own gates, which a release may
+// not have yet, or any longer. gate is then not asked.
+func Builtin(v release.Version, gate release.FeatureGate, name string) (bool, error) {
+	if _, exists := release.LookupGate(v, name); !exists {
+		gate = nil
+	}
+	return Enabled(v, gate, name)
+}
+
 // FrameworkEnabled reports whether a component of release v takes part in
 // declared features at all.
 func FrameworkEnabled(v release.Version, gate release.FeatureGate) (bool, error) {

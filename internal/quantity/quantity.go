@@ -1,5 +1,5 @@
-// Package quantity parses resource quantities within limits. apimachinery's
-// own arithmetic takes minutes on a value like 1e-999999999.
+// Package quantity classifies resource names, and parses quantities within
+// limits. apimachinery's own arithmetic takes minutes on a value like 1e-999999999.
 package quantity
 
 import (

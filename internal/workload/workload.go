@@ -1,4 +1,5 @@
-// Package workload knows where the built-in kinds keep their pod template.
+// Package workload knows where the built-in kinds keep their pod template, and
+// where a pod keeps its containers.
 package workload
 
 import (
