@@ -41,16 +41,18 @@ func (a Accounting) DefaultResources(spec *corev1.PodSpec, opts TemplateOptions)
 	}
 	a = a.orLatest()
 	spec = spec.DeepCopy()
+	for _, c := range workload.Containers(spec) {
+		fill(&c.Resources.Requests, only(c.Resources.Limits, func(name corev1.ResourceName) bool { return !a.isLimitOnly(name) }))
+	}
+	if !a.latePodLevelDefaults {
+		a.defaultPodLevel(spec)
+	}
 	roundUp(spec.Overhead)
 	if spec.Resources != nil {
 		roundUp(spec.Resources.Requests, spec.Resources.Limits)
 	}
 	for _, c := range workload.Containers(spec) {
 		roundUp(c.Resources.Requests, c.Resources.Limits)
-		fill(&c.Resources.Requests, only(c.Resources.Limits, func(name corev1.ResourceName) bool { return !a.isLimitOnly(name) }))
-	}
-	if !a.latePodLevelDefaults {
-		a.defaultPodLevel(spec)
 	}
 	for _, limitRange := range opts.LimitRanges {
 		defaults := containerDefaults(limitRange)
@@ -144,8 +146,9 @@ func (a Accounting) defaultPodLevel(spec *corev1.PodSpec) {
 	for name, request := range only(own.Requests, quantity.IsPodLevel) {
 		limit, limited := containers.Limits[name]
 		for _, c := range workload.Containers(spec) {
-			_, has := c.Resources.Limits[name]
-			limited = limited && has
+			each, has := c.Resources.Limits[name]
+			// From 1.38 a cpu or memory limit of zero is no limit.
+			limited = limited && has && (!each.IsZero() || !a.version.AtLeast(v138) || quantity.IsHugePages(name))
 		}
 		if limit.Cmp(request) < 0 {
 			limit = request

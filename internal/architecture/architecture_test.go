@@ -27,7 +27,8 @@ const belowFramework = "features inference matching release"
 var mayImport = map[string]string{
 	"framework/admission":     "framework " + belowFramework,
 	"framework/kubelet":       "framework " + belowFramework,
-	"framework/frameworktest": "framework " + belowFramework,
+	"framework/fit":           "framework kubeletconfig podutil " + belowFramework,
+	"framework/frameworktest": "framework framework/fit " + belowFramework,
 	"framework":               belowFramework,
 	"kubeletconfig":           "features release",
 	"features":                "inference release",
@@ -36,6 +37,7 @@ var mayImport = map[string]string{
 	"labels":                  "release",
 	"matching":                "",
 	"release":                 "",
+	"internal/sysctl":         "release",
 	"internal/gates":          "release",
 }
 

@@ -1,5 +1,7 @@
 package cow
 
+import "iter"
+
 // Set is a [Map] that has only keys.
 type Set[K comparable] = Map[K, struct{}]
 
@@ -20,3 +22,6 @@ func (x *Index[K, Member]) Mark(owner *Owner, key K, member Member, present bool
 	members.SetOrDelete(owner, member, struct{}{}, present)
 	x.sets.SetOrDelete(owner, key, members, members.Len() > 0)
 }
+
+// Keys yields the keys that have members, in no fixed order.
+func (x Index[K, Member]) Keys() iter.Seq[K] { return x.sets.Keys() }

@@ -3,6 +3,7 @@ package decode
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
@@ -38,7 +39,22 @@ func TextBytes(data []byte) ([]byte, error) {
 
 // JSON decodes data as the API server does, with case-sensitive keys. It
 // refuses too deep or too many objects, and quantities too large to compute with.
-func JSON[T any](data []byte, into *T) error {
+func JSON[T any](data []byte, into *T) error { return unmarshal(data, into) }
+
+// Unstructured is [JSON] for the content of an unstructured object. into must
+// be a pointer. It also returns the JSON, for the fields that into lacks.
+func Unstructured(content map[string]any, into any) ([]byte, error) {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxObjectSize {
+		return nil, ErrObjectTooLarge
+	}
+	return data, unmarshal(data, into)
+}
+
+func unmarshal(data []byte, into any) error {
 	suspect, err := survey(data)
 	if err != nil {
 		return err
@@ -49,7 +65,7 @@ func JSON[T any](data []byte, into *T) error {
 		if err != nil {
 			return err
 		}
-		if err := (quantityChecker{}).check(tree, reflect.TypeFor[T]()); err != nil {
+		if err := (quantityChecker{}).check(tree, reflect.TypeOf(into)); err != nil {
 			return err
 		}
 	}

@@ -70,10 +70,7 @@ func (f *Field[Owner]) Root(source *Source) (root Node, possible bool) {
 // the owner's JSON, or zero.
 func (f *Field[Owner]) IsSet(owner *Owner, node Node) bool {
 	if !f.InBuild() {
-		for _, key := range f.keys {
-			node = node.Key(key)
-		}
-		return node.isSet(f.values)
+		return f.below(node).isSet(f.values)
 	}
 	leaf := f.leaf(owner)
 	switch kind := leaf.Kind(); {
@@ -85,6 +82,22 @@ func (f *Field[Owner]) IsSet(owner *Owner, node Node) bool {
 	default:
 		return leaf.IsValid() && !leaf.IsZero()
 	}
+}
+
+// IsTrue reports whether the field is the boolean true. node is the owner's JSON, or zero.
+func (f *Field[Owner]) IsTrue(owner *Owner, node Node) bool {
+	if !f.InBuild() {
+		return f.below(node).value == true
+	}
+	leaf := reflect.Indirect(f.leaf(owner))
+	return leaf.Kind() == reflect.Bool && leaf.Bool()
+}
+
+func (f *Field[Owner]) below(owner Node) Node {
+	for _, key := range f.keys {
+		owner = owner.Key(key)
+	}
+	return owner
 }
 
 // ListIn returns the field of one variable, if it is a list directly in Owner.

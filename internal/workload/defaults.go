@@ -15,6 +15,9 @@ func SetDefaults(spec *corev1.PodSpec) {
 	orValue(&spec.SchedulerName, corev1.DefaultSchedulerName)
 	orPointer(&spec.SecurityContext, corev1.PodSecurityContext{})
 	orPointer(&spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	if *spec.TerminationGracePeriodSeconds < 0 {
+		*spec.TerminationGracePeriodSeconds = 1
+	}
 	orPointer(&spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
 	//nolint:staticcheck // The API server keeps the deprecated alias in step.
 	spec.ServiceAccountName, spec.DeprecatedServiceAccount = cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount), cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount)
