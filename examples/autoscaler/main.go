@@ -1,95 +1,114 @@
-// Command autoscaler scales from zero: for each pending pod it picks a node
-// group that has no node yet, from the group's kubelet version and config.
+// Command autoscaler scales from zero: it tries each node group on a fork of the
+// cluster, with nodes that exist only as a kubelet version, a config and a size.
 package main
 
 import (
 	"fmt"
 	"log"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/framework/fit"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/kubeletconfig"
-	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
 
 const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 
-type nodeGroup struct{ name, kubeletVersion, config string }
+type nodeGroup struct{ name, kubeletVersion, config, cpu string }
 
 // The groups are in order of preference.
 var groups = []nodeGroup{
-	{"legacy", "v1.35.4-eks-3abbec1", header},
-	{"typo", "v1.37.2", header + "evictionHard: {memory.available: 100MB}"},
-	{"general", "v1.37.2", header},
-	{"hardened", "v1.37.2", header + "featureGates: {VolumeBindMountOptions: true}"},
+	{"legacy", "v1.35.4-eks-3abbec1", header, "8"},
+	{"typo", "v1.37.2", header + "evictionHard: {memory.available: 100MB}", "8"},
+	{"small", "v1.37.2", header, "2"},
+	{"general", "v1.37.2", header, "8"},
 }
 
-var pendingPods = []string{
-	`{"metadata": {"name": "trainer"}, "spec": {"containers": [{"restartPolicyRules": [{"action": "RestartAllContainers"}]}]}}`,
-	`{"metadata": {"name": "vault"}, "spec": {"containers": [{"volumeMounts": [{"bindMountOptions": ["noexec"]}]}]}}`,
+func requesting(cpu string) corev1.PodTemplateSpec {
+	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu)}
+	return corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Resources: corev1.ResourceRequirements{Requests: requests}}}}}
 }
 
 func main() {
-	fw, controlPlane := framework.Default(), release.MustParse("1.37")
-	for _, written := range pendingPods {
-		pod, err := inference.FromJSON([]byte(written))
-		if err != nil {
-			log.Fatal(err)
-		}
-		required, err := fw.InferForPodScheduling(pod, controlPlane)
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Printf("%s needs %v\n", pod.Meta.Name, required)
+	// A real autoscaler adds the cluster to its informers as their event handler.
+	cluster, err := fit.NewCluster(fit.Options{Release: release.MustParse("1.37")})
+	if err != nil {
+		log.Fatal(err)
+	}
+	logAgent := &appsv1.DaemonSet{Spec: appsv1.DaemonSetSpec{Template: requesting("500m")}}
+	logAgent.Name = "log-agent"
 
-		choice := ""
-		for _, group := range groups {
-			fits, verdict, err := judge(fw, group, required)
-			if err != nil {
-				verdict = "unusable: " + err.Error()
-			}
-			fmt.Printf("  %-8s  %s\n", group.name, verdict)
-			if fits && choice == "" {
-				choice = group.name
-			}
+	trainer := requesting("2")
+	trainer.Spec.Containers[0].RestartPolicyRules = []corev1.ContainerRestartRule{{Action: "RestartAllContainers"}}
+	var pending []inference.PodInfo
+	for range 4 {
+		pending = append(pending, inference.FromTemplate(&trainer))
+	}
+
+	for _, group := range groups {
+		nodes, err := nodesNeeded(cluster.Fork(), group, logAgent, pending)
+		if err != nil {
+			fmt.Printf("%s: %v\n", group.name, err)
+			continue
 		}
-		if choice == "" {
-			fmt.Println("  => no group is sure to fit")
-		} else {
-			fmt.Println("  => scale up", choice)
-		}
+		fmt.Printf("%s: scale up by %d\n", group.name, nodes)
+		return
 	}
 }
 
-func judge(fw *framework.Framework, group nodeGroup, required matching.Set) (fits bool, verdict string, err error) {
+// nodesNeeded adds nodes of one group to a fork until every pod has a place.
+func nodesNeeded(fork *fit.Cluster, group nodeGroup, daemonSet *appsv1.DaemonSet, pending []inference.PodInfo) (int, error) {
+	node, err := templateNode(group)
+	if err != nil {
+		return 0, err
+	}
+	for added := 1; ; added++ {
+		node.Name = fmt.Sprint(group.name, "-", added)
+		node.Labels[corev1.LabelHostname] = node.Name
+		if _, err := fork.AddNode(node, daemonSet); err != nil {
+			return 0, err
+		}
+		placements, err := fork.Place(pending...)
+		if err != nil {
+			return 0, err
+		}
+		var leftOver []inference.PodInfo
+		for i, placement := range placements {
+			if placement.Node == "" {
+				leftOver = append(leftOver, pending[i])
+			}
+		}
+		switch len(leftOver) {
+		case 0:
+			return added, nil
+		case len(pending):
+			return 0, fmt.Errorf("a new node does not help: %v", placements[0].Survey.Verdict(node.Name).Reasons[0])
+		}
+		pending = leftOver
+	}
+}
+
+func templateNode(group nodeGroup) (*corev1.Node, error) {
 	version, err := release.Parse(group.kubeletVersion)
 	if err != nil {
-		return false, "", err
+		return nil, err
 	}
 	config, err := kubeletconfig.Parse([]byte(group.config))
 	if err != nil {
-		return false, "", err
+		return nil, err
 	}
 	predicted, err := config.NodeConfiguration(version)
 	if err != nil {
-		return false, "", err
+		return nil, err
 	}
-
-	// A real autoscaler hands this template node to its scheduler simulation.
-	var template corev1.Node
-	if err := fw.FillNode(&template, predicted); err != nil {
-		return false, "", err
-	}
-	if result, err := fw.MatchNode(required, &template); err != nil || result.IsMatch() {
-		return result.IsMatch(), "fits", err
-	}
-
-	explanation, err := fw.ExplainNode(required, predicted)
-	if explanation.DependsOnRuntime() {
-		return false, "depends on its runtime: " + explanation.String(), err
-	}
-	return false, "no: " + explanation.String(), err
+	node := &corev1.Node{}
+	node.Labels = map[string]string{corev1.LabelOSStable: "linux"}
+	node.Status.NodeInfo.KubeletVersion = group.kubeletVersion
+	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(group.cpu), corev1.ResourcePods: resource.MustParse("110")}
+	return node, framework.Default().FillNode(node, predicted)
 }

@@ -3,16 +3,8 @@ package main
 func Example() {
 	main()
 	// Output:
-	// trainer needs [RestartAllContainersOnContainerExits]
-	//   legacy    no: RestartAllContainersOnContainerExits: turn on feature gates NodeDeclaredFeatures, RestartAllContainersOnContainerExits (on by default from 1.36)
-	//   typo      unusable: kubelet 1.37 would not start: evictionHard[memory.available]: "100MB" is not a quantity such as 500m, 2 or 512Mi
-	//   general   fits
-	//   hardened  fits
-	//   => scale up general
-	// vault needs [VolumeBindMountOptions]
-	//   legacy    no: VolumeBindMountOptions: upgrade the kubelet from 1.35 to 1.37 or later; turn on feature gate VolumeBindMountOptions; check that the container runtime supports MountOptions
-	//   typo      unusable: kubelet 1.37 would not start: evictionHard[memory.available]: "100MB" is not a quantity such as 500m, 2 or 512Mi
-	//   general   no: VolumeBindMountOptions: turn on feature gate VolumeBindMountOptions; check that the container runtime supports MountOptions
-	//   hardened  depends on its runtime: VolumeBindMountOptions: check that the container runtime supports MountOptions
-	//   => no group is sure to fit
+	// legacy: a new node does not help: NodeDeclaredFeatures (spec.containers[0].restartPolicyRules[0].action): the pod needs the feature RestartAllContainersOnContainerExits, which the node does not declare; turn on feature gates NodeDeclaredFeatures, RestartAllContainersOnContainerExits (on by default from 1.36)
+	// typo: kubelet 1.37 would not start: evictionHard[memory.available]: "100MB" is not a quantity such as 500m, 2 or 512Mi
+	// small: a new node does not help: NodeResourcesFit (spec.containers[0].resources.requests[cpu]): the pod needs 2 CPU; 1.5 of 2 are free; lower the request, move other pods away, or add a node
+	// general: scale up by 2
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
@@ -117,4 +118,29 @@ func ExampleFakeDescriptor() {
 	}
 	fmt.Println(fw.InferForPodScheduling(inference.FromPod(frameworktest.FakePod("Fake")), release.Latest()))
 	// Output: [Fake] <nil>
+}
+
+func TestTheWorkerFitsBesideTheDatabase(t *testing.T) {
+	cluster := frameworktest.Cluster(t, "1.37",
+		frameworktest.Node(t, "1.37", frameworktest.WithName("small"), frameworktest.WithAllocatable("cpu", "2")),
+		frameworktest.Pod(t, "db", frameworktest.RunningOn("small"), frameworktest.WithRequest("cpu", "1500m")))
+	frameworktest.AssertWorks(t, cluster, inference.FromPod(frameworktest.Pod(t, "worker")), "small")
+	large := frameworktest.Pod(t, "worker", frameworktest.WithRequest("cpu", "1"))
+	frameworktest.AssertRefused(t, cluster, inference.FromPod(large), "small", "NodeResourcesFit")
+}
+
+func TestWholeFitAssertionsFailWithTheReasons(t *testing.T) {
+	cluster := frameworktest.Cluster(t, "1.37", frameworktest.Node(t, "1.37", frameworktest.WithName("plain")),
+		frameworktest.Node(t, "1.37", frameworktest.WithLabels(map[string]string{"pool": "gpu"}),
+			frameworktest.WithTaints(corev1.Taint{Key: "gpu", Effect: corev1.TaintEffectNoSchedule})))
+	pod := inference.FromPod(frameworktest.Pod(t, "web"))
+	for want, test := range map[string]func(testing.TB){
+		"the taint gpu:NoSchedule": func(tb testing.TB) { frameworktest.AssertWorks(tb, cluster, pod, "node-1.37") },
+		"is Unknown":               func(tb testing.TB) { frameworktest.AssertWorks(tb, cluster, pod, "missing") },
+		"is Yes":                   func(tb testing.TB) { frameworktest.AssertRefused(tb, cluster, pod, "plain") },
+		"the checks [NodePorts]":   func(tb testing.TB) { frameworktest.AssertRefused(tb, cluster, pod, "node-1.37", "NodePorts") },
+		"is not a quantity":        func(tb testing.TB) { frameworktest.Pod(tb, "web", frameworktest.WithRequest("cpu", "lots")) },
+	} {
+		assert.Contains(t, failureOf(test), want)
+	}
 }

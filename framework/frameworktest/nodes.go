@@ -1,12 +1,15 @@
-// Package frameworktest keeps a test of declared features to a few lines.
+// Package frameworktest keeps a test of pods and nodes to a few lines.
 //
-// [Node], [PodNeeding] and [UpdateNeeding] build inputs. [FakeDescriptor] and
-// [FakePod] stand in for a feature. The Assert functions fail with the
-// explanation, and [CheckDescriptor] holds a descriptor to the framework's
-// contract. A builder that cannot do as asked ends the test.
+// [Node] and [Pod] build inputs that go together, and [AssertWorks] and
+// [AssertRefused] judge the whole fit. For declared features alone there are
+// [PodNeeding], [UpdateNeeding], [AssertFits] and their like; [FakeDescriptor] and
+// [FakePod] stand in for a feature, and [CheckDescriptor] holds a descriptor to
+// the framework's contract. An assertion fails with the explanation, and a
+// builder that cannot do as asked ends the test.
 package frameworktest
 
 import (
+	"cmp"
 	"maps"
 	"testing"
 
@@ -15,6 +18,7 @@ import (
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/internal/quantity"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -22,9 +26,31 @@ import (
 type NodeOption func(*nodeOptions)
 
 type nodeOptions struct {
-	fw      *framework.Framework
-	gates   map[string]bool
-	runtime map[features.Capability]bool
+	fw          *framework.Framework
+	gates       map[string]bool
+	runtime     map[features.Capability]bool
+	name        string
+	labels      map[string]string
+	taints      []corev1.Taint
+	allocatable map[corev1.ResourceName]string
+}
+
+// WithName names the node. The default is like node-1.37.
+func WithName(name string) NodeOption { return func(o *nodeOptions) { o.name = name } }
+
+// WithLabels adds labels, or replaces those for the host name, the OS and the architecture.
+func WithLabels(labels map[string]string) NodeOption {
+	return func(o *nodeOptions) { maps.Copy(o.labels, labels) }
+}
+
+// WithTaints adds taints.
+func WithTaints(taints ...corev1.Taint) NodeOption {
+	return func(o *nodeOptions) { o.taints = append(o.taints, taints...) }
+}
+
+// WithAllocatable sets how much of a resource the node offers, such as "16Gi" of memory.
+func WithAllocatable(name corev1.ResourceName, amount string) NodeOption {
+	return func(o *nodeOptions) { o.allocatable[name] = amount }
 }
 
 // WithFramework discovers with fw, and not with the built-in features.
@@ -45,10 +71,12 @@ func WithRuntime(capabilities ...features.Capability) NodeOption {
 }
 
 // Node returns the node that a kubelet of this version, such as "1.37", would
-// register. Gates that such a kubelet would refuse end the test.
+// register: Linux on amd64, with 4 CPUs, 16Gi of memory, 100Gi of ephemeral
+// storage and room for 110 pods. Gates that such a kubelet would refuse end the test.
 func Node(tb testing.TB, version string, opts ...NodeOption) *corev1.Node {
 	tb.Helper()
-	o := nodeOptions{fw: framework.Default(), gates: map[string]bool{}, runtime: map[features.Capability]bool{}}
+	o := nodeOptions{fw: framework.Default(), gates: map[string]bool{}, runtime: map[features.Capability]bool{}, labels: map[string]string{}}
+	o.allocatable = map[corev1.ResourceName]string{"cpu": "4", "memory": "16Gi", "ephemeral-storage": "100Gi", "pods": "110"}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&o)
@@ -66,10 +94,26 @@ func Node(tb testing.TB, version string, opts ...NodeOption) *corev1.Node {
 	}
 	must(tb, release.Gates(v, kubernetesGates).Validate())
 
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-" + v.String()}}
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: cmp.Or(o.name, "node-"+v.String())}}
+	node.Labels = map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
+	maps.Copy(node.Labels, o.labels)
+	node.Spec.Taints = o.taints
+	node.Status.Capacity, node.Status.Allocatable = amounts(tb, o.allocatable), amounts(tb, o.allocatable)
+	node.Status.NodeInfo.OperatingSystem, node.Status.NodeInfo.Architecture = node.Labels[corev1.LabelOSStable], node.Labels[corev1.LabelArchStable]
 	node.Status.NodeInfo.KubeletVersion = "v" + v.String() + ".0"
 	must(tb, o.fw.FillNode(node, features.NodeConfiguration{Version: v, FeatureGates: release.Gates(v, o.gates), Runtime: o.runtime}))
 	return node
+}
+
+func amounts(tb testing.TB, written map[corev1.ResourceName]string) corev1.ResourceList {
+	tb.Helper()
+	list := corev1.ResourceList{}
+	for name, amount := range written {
+		parsed, err := quantity.Parse(amount)
+		must(tb, err)
+		list[name] = parsed
+	}
+	return list
 }
 
 func gatesOf(d features.Descriptor) []string {
