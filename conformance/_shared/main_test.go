@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -103,7 +104,7 @@ func as[T any](value any) *T {
 }
 
 // invoke calls a function whose signature differs between releases. Loggers
-// are filled in, and an argument of another type is converted through JSON.
+// and contexts are filled in, and an argument of another type is converted through JSON.
 func invoke(function any, args ...any) (result any, err error) {
 	f := reflect.ValueOf(function)
 	in := make([]reflect.Value, f.Type().NumIn())
@@ -111,6 +112,10 @@ func invoke(function any, args ...any) (result any, err error) {
 		want := f.Type().In(i)
 		holder := reflect.New(want)
 		if in[i] = holder.Elem(); want == reflect.TypeFor[klog.Logger]() {
+			continue
+		}
+		if want == reflect.TypeFor[context.Context]() {
+			in[i] = reflect.ValueOf(context.Background())
 			continue
 		}
 		if given := reflect.ValueOf(args[0]); given.Type().AssignableTo(want) {

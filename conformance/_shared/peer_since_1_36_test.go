@@ -28,6 +28,8 @@ func peerNames(set ndf.FeatureSet) []string {
 	return names
 }
 
+func peerSet(names []string) ndf.FeatureSet { return peer.MustMapSorted(names) }
+
 func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
 	return peer.MatchNode(peer.MustMapSorted(required), node)
 }

@@ -144,7 +144,7 @@ require (
 	k8s.io/klog/v2 v2.130.1
 	k8s.io/kms v0.35.12 // indirect
 	k8s.io/kube-openapi v0.0.0-20250910181357-589584f1c912 // indirect
-	k8s.io/kube-scheduler v0.0.0 // indirect
+	k8s.io/kube-scheduler v0.0.0
 	k8s.io/kubectl v0.0.0 // indirect
 	k8s.io/kubelet v0.35.12
 	k8s.io/mount-utils v0.0.0 // indirect

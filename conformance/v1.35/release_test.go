@@ -24,6 +24,8 @@ func newPeer(registry []ndf.Feature) *ndf.Framework {
 
 func peerNames(set ndf.FeatureSet) []string { return set.UnsortedList() }
 
+func peerSet(names []string) ndf.FeatureSet { return ndf.NewFeatureSet(names...) }
+
 func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
 	return ndf.MatchNode(ndf.NewFeatureSet(required...), node)
 }

@@ -141,7 +141,7 @@ require (
 	k8s.io/klog/v2 v2.140.0
 	k8s.io/kms v0.36.8 // indirect
 	k8s.io/kube-openapi v0.0.0-20260317180543-43fb72c5454a // indirect
-	k8s.io/kube-scheduler v0.0.0 // indirect
+	k8s.io/kube-scheduler v0.0.0
 	k8s.io/kubectl v0.0.0 // indirect
 	k8s.io/kubelet v0.36.8
 	k8s.io/mount-utils v0.0.0 // indirect

@@ -99,9 +99,8 @@ func judgeLimits(rangeName string, item corev1.LimitRangeItem, subject string, r
 		if request == nil || limit == nil || request.IsZero() || limit.IsZero() {
 			return false
 		}
-		allowed := ratio.DeepCopy()
-		allowed.AsDec().Mul(allowed.AsDec(), request.AsDec())
-		return limit.Cmp(allowed) <= 0
+		factor := ptr.To(ratio.DeepCopy()).AsDec()
+		return limit.AsDec().Cmp(factor.Mul(factor, request.AsDec())) <= 0
 	})
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// OnAdd, with [Cluster.OnUpdate] and [Cluster.OnDelete], makes a Cluster a
-// client-go ResourceEventHandler. Add it to the informer of each kind that
+// OnAdd adds an object. With [Cluster.OnUpdate] and [Cluster.OnDelete] it makes
+// a Cluster a client-go ResourceEventHandler. Add it to the informer of each kind that
 // [Cluster.Upsert] takes. A handler cannot return an error, so
 // [Cluster.TakeEventErrors] has them.
 func (c *Cluster) OnAdd(obj any, _ bool) { c.handle(obj, c.Upsert) }

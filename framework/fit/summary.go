@@ -42,7 +42,7 @@ func (s *Survey) Causes() []Cause {
 				causes = append(causes, Cause{Check: reason.Check, Answer: reason.Answer, By: reason.By, Summary: reason.Summary})
 			}
 			if nodes := causes[i].Nodes; len(nodes) == 0 || nodes[len(nodes)-1] != miss.Node {
-				causes[i].Nodes = append(nodes, miss.Node)
+				causes[i].Nodes = append(causes[i].Nodes, miss.Node)
 			}
 		}
 	}

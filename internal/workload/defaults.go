@@ -19,8 +19,8 @@ func SetDefaults(spec *corev1.PodSpec) {
 		*spec.TerminationGracePeriodSeconds = 1
 	}
 	orPointer(&spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
-	//nolint:staticcheck // The API server keeps the deprecated alias in step.
-	spec.ServiceAccountName, spec.DeprecatedServiceAccount = cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount), cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount)
+	orValue(&spec.ServiceAccountName, spec.DeprecatedServiceAccount)
+	spec.DeprecatedServiceAccount = spec.ServiceAccountName
 
 	for _, c := range Containers(spec) {
 		defaultContainer(c)

@@ -17,10 +17,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
 )
 
-var binaries = flag.String("binaries", "", "the directory that has kube-apiserver and webhook")
+var binaries = flag.String("binaries", "", "the directory that has kube-apiserver, kube-scheduler and webhook")
 
 const (
 	patience = 2 * time.Minute
@@ -108,4 +110,17 @@ func startCluster(t *testing.T, flags ...string) cluster {
 		return err == nil
 	}, patience, interval, "the API server did not start")
 	return c
+}
+
+// kubeconfig writes a file with which a program reaches this cluster as the holder of a token.
+func (c cluster) kubeconfig(t *testing.T, token string) string {
+	t.Helper()
+	content, err := clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: c.config.Host, CertificateAuthorityData: c.config.CAData}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
+		CurrentContext: "test",
+	})
+	require.NoError(t, err)
+	return writeFile(t, content)
 }

@@ -23,8 +23,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/internal/fixture"
@@ -129,13 +127,6 @@ func (c cluster) installWebhook(t *testing.T) *exec.Cmd {
 
 	token, err := c.CoreV1().ServiceAccounts("nodefit").CreateToken(t.Context(), "nodefit-webhook", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	require.NoError(t, err)
-	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: c.config.Host, CertificateAuthorityData: c.config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: token.Status.Token}},
-		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
-		CurrentContext: "test",
-	})
-	require.NoError(t, err)
-	return start(t, filepath.Join(*binaries, "webhook"), "-listen="+address, "-kubeconfig="+writeFile(t, kubeconfig),
+	return start(t, filepath.Join(*binaries, "webhook"), "-listen="+address, "-kubeconfig="+c.kubeconfig(t, token.Status.Token),
 		"-tls-cert="+keys.certFile, "-tls-key="+keys.keyFile, "-drain=0s")
 }

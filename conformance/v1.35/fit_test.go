@@ -1,0 +1,1 @@
+../_shared/fit_test.go

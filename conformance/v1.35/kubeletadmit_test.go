@@ -1,0 +1,1 @@
+../_shared/kubeletadmit_test.go

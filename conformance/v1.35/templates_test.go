@@ -1,0 +1,1 @@
+../_shared/templates_test.go

@@ -1,0 +1,1 @@
+../_shared/storagegen_test.go

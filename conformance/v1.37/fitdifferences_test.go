@@ -1,0 +1,1 @@
+../_shared/fitdifferences_test.go

@@ -1,0 +1,1 @@
+../_shared/scheduleroracle_test.go

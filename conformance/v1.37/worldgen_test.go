@@ -1,0 +1,1 @@
+../_shared/worldgen_test.go
