@@ -1,6 +1,9 @@
 package release
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 const (
 	allAlpha = "AllAlpha"
@@ -36,13 +39,30 @@ func (a adapter[Name]) Enabled(name string) bool { return a.gate.Enabled(Name(na
 type FeatureGates struct {
 	version   Version
 	overrides map[string]bool
+	// oldestIndex is the oldest table that may answer.
+	oldestIndex int
 }
 
 // Gates returns the gates of a component of release v that was started with
 // these overrides, which may include AllAlpha and AllBeta. It accepts any
 // overrides; [FeatureGates.Validate] tells whether the component would.
 func Gates(v Version, overrides map[string]bool) FeatureGates {
+	return FeatureGates{version: v, overrides: maps.Clone(overrides), oldestIndex: oldestKnownIndex}
+}
+
+// KubeletGates is [Gates] for a kubelet, which may be older than its control
+// plane. It also has the gates of 1.32 to 1.34, which [Gates] takes from 1.35.
+func KubeletGates(v Version, overrides map[string]bool) FeatureGates {
 	return FeatureGates{version: v, overrides: maps.Clone(overrides)}
+}
+
+func (g FeatureGates) tableIndex() int { return max(kubeletTableIndex(g.version), g.oldestIndex) }
+
+// Lookup describes a gate as the release has it, whatever the overrides say.
+func (g FeatureGates) Lookup(name string) (Gate, bool) {
+	gate, ok := tables[g.tableIndex()].gates[name]
+	gate.Dependencies = slices.Clone(gate.Dependencies)
+	return gate, ok
 }
 
 // Enabled reports whether a gate is on. A locked gate has its default whatever
@@ -53,7 +73,7 @@ func (g FeatureGates) Enabled(name string) bool {
 	if !g.version.IsValid() {
 		return false
 	}
-	index := tableIndex(g.version)
+	index := g.tableIndex()
 	gate, known := tables[index].gates[name]
 	if !known {
 		return g.overrides[name] || graduated(index, name)

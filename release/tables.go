@@ -1,8 +1,12 @@
 package release
 
 import (
+	_ "embed"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/history"
 )
 
 // Stage is how mature a feature gate is in one release.
@@ -32,29 +36,48 @@ type table struct {
 	gates   map[string]Gate
 }
 
+// The tables begin before [Known], with the kubelets that its control planes support.
+const (
+	oldestKubeletMinor = 32
+	oldestKnownMinor   = 35
+	latestMinor        = 38
+
+	oldestKnownIndex = oldestKnownMinor - oldestKubeletMinor
+)
+
+//go:embed gates_gen.tsv
+var gateHistory string
+
 // tables is in order of release, without gaps.
-var tables = [...]table{
-	{MustParse("1.35"), gates135},
-	{MustParse("1.36"), gates136},
-	{MustParse("1.37"), gates137},
-	{MustParse("1.38"), gates138},
+var tables = readTables()
+
+// readTables reads states such as "Beta on locked needs:A,B".
+func readTables() (read [latestMinor - oldestKubeletMinor + 1]table) {
+	for minor, column := range history.Parse(gateHistory, oldestKubeletMinor, latestMinor) {
+		gates := make(map[string]Gate, len(column))
+		for name, state := range column {
+			state, needs, hasNeeds := strings.Cut(state, " needs:")
+			stage, _, _ := strings.Cut(state, " ")
+			gate := Gate{Stage: Stage(stage), Default: strings.Contains(state, " on"), Locked: strings.HasSuffix(state, " locked")}
+			if hasNeeds {
+				gate.Dependencies = strings.Split(needs, ",")
+			}
+			gates[name] = gate
+		}
+		read[minor-oldestKubeletMinor] = table{Version{uint32(1<<16 | minor)}, gates}
+	}
+	return read
 }
 
-func tableIndex(v Version) int {
-	for i := range tables {
-		if tables[i].version.AtLeast(v) {
-			return i
-		}
-	}
-	return len(tables) - 1
+// tableIndex finds the table of the nearest release among [Known].
+func tableIndex(v Version) int { return max(kubeletTableIndex(v), oldestKnownIndex) }
+
+func kubeletTableIndex(v Version) int {
+	return int(min(max(int64(v.packed)-int64(tables[0].version.packed), 0), int64(len(tables)-1)))
 }
 
 // LookupGate describes a gate as release v has it.
-func LookupGate(v Version, name string) (Gate, bool) {
-	gate, ok := tables[tableIndex(v)].gates[name]
-	gate.Dependencies = slices.Clone(gate.Dependencies)
-	return gate, ok
-}
+func LookupGate(v Version, name string) (Gate, bool) { return Gates(v, nil).Lookup(name) }
 
 // GateNames returns the names of all the gates of release v, sorted. AllAlpha
 // and AllBeta are among them.

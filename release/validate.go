@@ -22,9 +22,15 @@ const (
 
 // GateError is one gate that a component would refuse to start with.
 type GateError struct {
-	Gate    string
-	Reason  GateReason
-	Message string
+	Gate   string
+	Reason GateReason
+	// Message is Problem and Remedy together.
+	Message         string
+	Problem, Remedy string
+}
+
+func newGateError(gate string, reason GateReason, problem, remedy string) *GateError {
+	return &GateError{gate, reason, problem + "; " + remedy, problem, remedy}
 }
 
 func (e *GateError) Error() string { return e.Message }
@@ -39,7 +45,7 @@ func (g FeatureGates) Validate() error {
 	if !g.version.IsValid() {
 		return errors.New("feature gates need a release, and the version is zero")
 	}
-	if len(g.overrides) == 0 || !g.version.AtLeast(tables[0].version) {
+	if len(g.overrides) == 0 || !g.version.AtLeast(tables[g.oldestIndex].version) {
 		return nil
 	}
 	problems := append(g.refusedOverrides(), g.missingDependencies()...)
@@ -53,15 +59,15 @@ func (g FeatureGates) Validate() error {
 
 func (g FeatureGates) refusedOverrides() []*GateError {
 	var problems []*GateError
-	index := tableIndex(g.version)
+	index := g.tableIndex()
 	for name, on := range g.overrides {
 		gate, known := tables[index].gates[name]
 		switch {
-		case !known && g.version.IsKnown():
-			problems = append(problems, &GateError{name, ReasonUnknownGate, describeUnknown(index, name)})
+		case !known && tables[index].version == g.version:
+			problems = append(problems, unknownGate(index, name))
 		case gate.Locked && on != gate.Default:
-			problems = append(problems, &GateError{name, ReasonLockedGate,
-				fmt.Sprintf("feature gate %s is locked to %t in %s; remove it", name, gate.Default, g.version)})
+			problems = append(problems, newGateError(name, ReasonLockedGate,
+				fmt.Sprintf("feature gate %s is locked to %t in %s", name, gate.Default, g.version), "remove it"))
 		}
 	}
 	return problems
@@ -69,31 +75,30 @@ func (g FeatureGates) refusedOverrides() []*GateError {
 
 func (g FeatureGates) missingDependencies() []*GateError {
 	var problems []*GateError
-	for name, gate := range tables[tableIndex(g.version)].gates {
+	for name, gate := range tables[g.tableIndex()].gates {
 		if len(gate.Dependencies) == 0 || !g.Enabled(name) {
 			continue
 		}
 		if off := slices.DeleteFunc(slices.Clone(gate.Dependencies), g.Enabled); len(off) > 0 {
-			problems = append(problems, &GateError{name, ReasonMissingDependency,
-				fmt.Sprintf("feature gate %[1]s is on in %[2]s and needs %[3]s; turn on %[3]s, or turn off %[1]s",
-					name, g.version, strings.Join(off, ", "))})
+			needed := strings.Join(off, ", ")
+			problems = append(problems, newGateError(name, ReasonMissingDependency,
+				fmt.Sprintf("feature gate %s is on in %s and needs %s", name, g.version, needed), "turn on "+needed+", or turn off "+name))
 		}
 	}
 	return problems
 }
 
-func describeUnknown(index int, name string) string {
+func unknownGate(index int, name string) *GateError {
 	if last, ok := lastBefore(index, name); ok {
-		return fmt.Sprintf("feature gate %s was removed in %s; remove it", name, tables[last+1].version)
+		return newGateError(name, ReasonUnknownGate, fmt.Sprintf("feature gate %s was removed in %s", name, tables[last+1].version), "remove it")
 	}
 	for _, later := range tables[index+1:] {
 		if _, ok := later.gates[name]; ok {
-			return fmt.Sprintf("feature gate %s was added in %s; remove it for %s", name, later.version, tables[index].version)
+			return newGateError(name, ReasonUnknownGate,
+				fmt.Sprintf("feature gate %s was added in %s", name, later.version), "remove it for "+tables[index].version.String())
 		}
 	}
-	remedy := text.DidYouMean(name, maps.Keys(tables[index].gates))
-	if remedy == "" {
-		remedy = "; remove it"
-	}
-	return fmt.Sprintf("no release from %s to %s has a feature gate %s%s", tables[0].version, Latest(), text.Quote(name), remedy)
+	return newGateError(name, ReasonUnknownGate,
+		fmt.Sprintf("no release from %s to %s has a feature gate %s", tables[0].version, Latest(), text.Quote(name)),
+		text.Suggest(name, maps.Keys(tables[index].gates), "remove it"))
 }

@@ -3,7 +3,8 @@
 // Behaviour throughout nodefit goes by minor version, so a [Version] keeps
 // nothing finer. [Known] lists the releases that have tables. Any other
 // release is answered from the nearest table; [Version.IsKnown] and
-// [Version.Nearest] tell when that happens.
+// [Version.Nearest] tell when that happens. Only [KubeletGates] reaches further
+// back, to the oldest kubelet that [CheckSkew] allows beside a known release.
 package release
 
 import (
@@ -69,9 +70,9 @@ func MustParse(s string) Version {
 
 // Known returns the releases that have tables, oldest first.
 func Known() []Version {
-	known := make([]Version, len(tables))
-	for i := range tables {
-		known[i] = tables[i].version
+	var known []Version
+	for _, t := range tables[oldestKnownIndex:] {
+		known = append(known, t.version)
 	}
 	return known
 }

@@ -91,7 +91,7 @@ type profileGroup struct {
 
 func (s *state) newProfile(t traits, key profileKey) *profile {
 	p := &profile{traits: t, key: key, version: cmp.Or(t.Kubelet, s.release)}
-	p.discovery = features.NodeConfiguration{Version: p.version, FeatureGates: release.Gates(p.version, nil)}
+	p.discovery = features.NodeConfiguration{Version: p.version, FeatureGates: release.KubeletGates(p.version, nil)}
 	if key.config == nil {
 		return p
 	}

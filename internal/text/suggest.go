@@ -22,6 +22,14 @@ func closest(name string, candidates iter.Seq[string]) string {
 	return best
 }
 
+// Suggest returns a remedy that offers the closest candidate, or else the fallback.
+func Suggest(name string, candidates iter.Seq[string], fallback string) string {
+	if likely := closest(name, candidates); likely != "" {
+		return "did you mean " + likely + "?"
+	}
+	return fallback
+}
+
 // DidYouMean returns a suffix for a message that offers the closest
 // candidate, or "".
 func DidYouMean(name string, candidates iter.Seq[string]) string {

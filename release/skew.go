@@ -1,0 +1,24 @@
+package release
+
+import (
+	"errors"
+	"fmt"
+)
+
+// maxKubeletLag is how many minor versions a kubelet may be older than the API server.
+const maxKubeletLag = 3
+
+// CheckSkew returns an error if Kubernetes does not support a kubelet beside an
+// API server: the kubelet may be up to three minor versions older, and never newer.
+// Nothing enforces this in a cluster, so such a node may well register.
+func CheckSkew(apiServer, kubelet Version) error {
+	switch {
+	case !apiServer.IsValid() || !kubelet.IsValid():
+		return errors.New("version skew needs two releases, and a version is zero")
+	case kubelet.Compare(apiServer) > 0:
+		return fmt.Errorf("kubelet %s is newer than API server %s; upgrade the control plane first", kubelet, apiServer)
+	case kubelet.Major() != apiServer.Major() || apiServer.Minor()-kubelet.Minor() > maxKubeletLag:
+		return fmt.Errorf("kubelet %s is more than %d minor versions older than API server %s; upgrade the node first", kubelet, maxKubeletLag, apiServer)
+	}
+	return nil
+}
