@@ -2,13 +2,13 @@
 // and what the node will declare, before that node exists.
 //
 // [Parse] reads a file and its drop-ins into a [Config], which belongs to no
-// release yet. [Config.Validate] judges it as one release's kubelet would,
-// [Config.Effective] gives the values that kubelet would run with, and
-// [Config.NodeConfiguration] feeds feature discovery.
+// release yet, and [Config.WithFlags] adds the command line. [Config.Validate]
+// judges it as the kubelet of one of [Releases] would, [Config.Effective] gives
+// the values that kubelet would run with, [Config.NodeConfiguration] feeds
+// feature discovery, and [Config.Registration] gives its Node.
 //
-// What only the host can tell is not judged: whether files, sockets and
-// cgroups exist, whether swap is on, and whether reservations fit the
-// machine's CPUs, memory and NUMA nodes. Nor are command-line flags seen.
+// What only the host can tell is not judged, such as whether files, sockets and
+// cgroups exist. Reservations are held against the machine only with [OnMachine].
 package kubeletconfig
 
 import (
@@ -19,25 +19,50 @@ import (
 	"io/fs"
 	"path"
 	"reflect"
+	"slices"
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// MaxSize is the most bytes that a configuration and its drop-ins may have together.
+// MaxSize is the most bytes that a configuration, its drop-ins and its flags may have together.
 const MaxSize = 1 << 20
 
-var errTooLarge = errors.New("the kubelet configuration is larger than 1 MiB, drop-ins included")
+var errTooLarge = errors.New("the kubelet configuration is larger than 1 MiB, drop-ins and flags included")
 
 // Config is a kubelet's configuration as it was written, layer by layer. It is
 // immutable. The zero value, and nil, stand for a file that sets nothing.
 type Config struct {
-	main    map[string]any
-	dropIns []map[string]any
+	main layer
+	// overlays have been merged into main, and are kept to tell each value's source.
+	overlays []layer
+	dropIns  []layer
 	// merges is true if the kubelet has a drop-in directory, even an empty one.
-	merges bool
+	merges            bool
+	args, unreadFlags []string
+	// noFile is true for a kubelet without --config, which has older defaults.
+	noFile  bool
+	partial bool
+	size    int
 	// notes are the findings that hold for every release.
-	notes Findings
+	notes report
+}
+
+// layer is one file's settings, as they were written.
+type layer struct {
+	source Source
+	tree   map[string]any
+}
+
+// clone returns a copy that may be appended to.
+func (c *Config) clone() *Config {
+	if c == nil {
+		return &Config{}
+	}
+	copied := *c
+	copied.overlays, copied.dropIns, copied.args = slices.Clip(c.overlays), slices.Clip(c.dropIns), slices.Clip(c.args)
+	copied.unreadFlags, copied.notes.drafts = slices.Clip(c.unreadFlags), slices.Clip(c.notes.drafts)
+	return &copied
 }
 
 // Parse reads a KubeletConfiguration in YAML or JSON: alone, in a kubeadm file
@@ -55,7 +80,7 @@ func Parse(data []byte, dropIns ...[]byte) (*Config, error) {
 	if size > MaxSize {
 		return nil, errTooLarge
 	}
-	c := &Config{}
+	c := &Config{size: size}
 	if err := c.readMain(data); err != nil {
 		return nil, err
 	}
@@ -79,20 +104,20 @@ func ParseFS(data []byte, dropInDir fs.FS) (*Config, error) {
 		return nil, err
 	}
 	c.merges = true
-	room := MaxSize - len(data)
 	err = fs.WalkDir(dropInDir, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.IsDir():
 			return err
 		case path.Ext(name) != ".conf":
-			c.notes.add(SeverityWarning, "", ReasonIgnored, "the kubelet passes over %s; a drop-in's name ends in .conf", text.Quote(name))
+			c.notes.under(ruleDropIns).warn("", ReasonIgnored, "the kubelet passes over %s", text.Quote(name)).
+				remedy("end a drop-in's name in .conf").from(Source{SourceDropIn, text.Printable(name)})
 			return nil
 		}
-		dropIn, err := readAtMost(dropInDir, name, room+1)
+		dropIn, err := readAtMost(dropInDir, name, MaxSize-c.size+1)
 		if err != nil {
 			return err
 		}
-		if room -= len(dropIn); room < 0 {
+		if c.size += len(dropIn); c.size > MaxSize {
 			return errTooLarge
 		}
 		return c.readDropIn(text.Printable(name), dropIn)

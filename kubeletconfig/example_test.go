@@ -44,3 +44,20 @@ func ExampleConfig_NodeConfiguration() {
 	fmt.Println(template.Status.DeclaredFeatures)
 	// Output: [GuaranteedQoSPodCPUResize]
 }
+
+func ExampleConfig_WithFlags() {
+	config, err := kubeletconfig.FromStruct(kubeletconfig.Settings{MaxPods: 110})
+	if err == nil {
+		config, err = config.WithFlags("--cloud-config=/etc/cloud.conf", "--max-pods=-1")
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, finding := range config.Validate(release.MustParse("1.35")) {
+		fmt.Printf("%s [%s] %s\n", finding.Severity, finding.Rule, finding)
+	}
+	// Output:
+	// error [UnknownFlags] --cloud-config: was removed in 1.34; remove it, and give the file to the cloud controller manager
+	// error [Ranges] maxPods (--max-pods): is -1; use 0 or more
+	// warning [DeprecatedFlags] --max-pods: is deprecated; set maxPods in the config file instead
+}

@@ -2,7 +2,7 @@ package kubeletconfig
 
 import (
 	"errors"
-	"fmt"
+	"strings"
 )
 
 // Severity says whether a finding stops the kubelet.
@@ -11,7 +11,7 @@ type Severity string
 // The severities.
 const (
 	SeverityError   Severity = "error"   // the kubelet would not start
-	SeverityWarning Severity = "warning" // it would, but perhaps not as meant
+	SeverityWarning Severity = "warning" // it would, but perhaps not as meant; or the input cannot tell
 )
 
 // Reason is the kind of a finding. More reasons may be added.
@@ -30,6 +30,9 @@ const (
 	ReasonConflict          Reason = "Conflict"
 	ReasonGateOff           Reason = "GateOff"
 	ReasonUnsupportedHost   Reason = "UnsupportedHost"
+	ReasonUnknownFlag       Reason = "UnknownFlag"
+	ReasonDeprecatedFlag    Reason = "DeprecatedFlag"
+	ReasonNotRead           Reason = "NotRead"
 	ReasonUnknownGate       Reason = "UnknownGate"
 	ReasonLockedGate        Reason = "LockedGate"
 	ReasonMissingDependency Reason = "MissingDependency"
@@ -39,17 +42,27 @@ const (
 type Finding struct {
 	Severity Severity `json:"severity"`
 	// Path is the field, like logging.format or evictionHard[memory.available].
-	// It is empty for the configuration as a whole.
+	// For a flag as such it is the flag, like --node-labels. It is empty for the
+	// configuration as a whole.
 	Path   string `json:"path"`
 	Reason Reason `json:"reason"`
-	// Message says what to change. Its wording may change.
+	// Message is Problem and Remedy together. Their wording may change.
 	Message string `json:"message"`
+	// Rule is the ID of one of [Rules].
+	Rule    string `json:"rule,omitempty"`
+	Problem string `json:"problem,omitempty"`
+	Remedy  string `json:"remedy,omitempty"`
+	// Source is where the value at Path comes from, and so what to edit.
+	Source Source `json:"source,omitzero"`
 }
 
-// Error returns the path and the message.
+// Error returns the path and the message, and the flag if one set the field.
 func (f Finding) Error() string {
-	if f.Path == "" {
+	switch {
+	case f.Path == "":
 		return f.Message
+	case f.Source.Kind == SourceFlag && !strings.HasPrefix(f.Path, "--"):
+		return f.Path + " (" + f.Source.Name + "): " + f.Message
 	}
 	return f.Path + ": " + f.Message
 }
@@ -67,8 +80,4 @@ func (f Findings) Err() error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func (f *Findings) add(severity Severity, path string, reason Reason, format string, args ...any) {
-	*f = append(*f, Finding{severity, path, reason, fmt.Sprintf(format, args...)})
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/decode"
@@ -13,6 +15,8 @@ import (
 const (
 	configAPIVersion = "kubelet.config.k8s.io/v1beta1"
 	configKind       = "KubeletConfiguration"
+
+	tryProviders = "read an installer's file with kubeletconfig/providers, or give a node's /configz"
 )
 
 // readDocuments returns the documents of a file that are not empty. As for the
@@ -49,31 +53,56 @@ func member(tree any, key string) any {
 }
 
 func (c *Config) readMain(data []byte) error {
-	document, err := findConfig(data, true)
+	document, err := c.findConfig(data, true)
 	if err != nil {
 		return fmt.Errorf("reading the kubelet configuration: %w", err)
 	}
-	c.main, _ = document.Tree.(map[string]any)
-	for _, path := range document.Duplicates {
-		c.notes.add(SeverityWarning, path, ReasonDuplicateField, "is given more than once, and the last value wins; remove the others")
-	}
+	c.main.source = Source{Kind: SourceFile}
+	c.main.tree, _ = document.Tree.(map[string]any)
+	c.noteDuplicates(document, c.main.source)
 	return nil
 }
 
+func (c *Config) noteDuplicates(document decode.Document, source Source) {
+	for _, path := range document.Duplicates {
+		c.notes.under(ruleDuplicateFields).warn(path, ReasonDuplicateField, "is given more than once, and the last value wins").
+			remedy("remove the others").from(source)
+	}
+}
+
+// noteUnappliedFlags warns of the flags that a kubeadm document beside the configuration gives the kubelet.
+func (c *Config) noteUnappliedFlags(document decode.Document) {
+	var names []string
+	switch args := member(member(document.Tree, "nodeRegistration"), "kubeletExtraArgs").(type) {
+	case map[string]any:
+		names = slices.Sorted(maps.Keys(args))
+	case []any:
+		for _, arg := range args {
+			names = append(names, fmt.Sprint(member(arg, "name")))
+		}
+	}
+	if len(names) > 0 {
+		c.notes.under(ruleWholeInput).
+			warn("", ReasonNotRead, "document %d has kubeletExtraArgs that were not applied: %s", document.Number, label(strings.Join(names, ", "))).
+			remedy("read the file with kubeletconfig/providers to judge them too").from(Source{Kind: SourceFile})
+	}
+}
+
 // findConfig picks the one configuration out of a file, and unwraps it.
-func findConfig(data []byte, mayBeWrapped bool) (decode.Document, error) {
+func (c *Config) findConfig(data []byte, mayBeWrapped bool) (decode.Document, error) {
 	documents, err := readDocuments(data)
 	if err != nil {
 		return decode.Document{}, err
 	}
 	var found []decode.Document
 	for _, document := range documents {
+		c.noteUnappliedFlags(document)
 		kind := member(document.Tree, "kind")
 		embedded, isEmbedded := member(member(document.Tree, "data"), "kubelet").(string)
 		served, isServed := member(document.Tree, "kubeletconfig").(map[string]any)
 		switch {
 		case mayBeWrapped && kind == "ConfigMap" && isEmbedded:
-			inner, err := findConfig([]byte(embedded), false)
+			inner, err := c.findConfig([]byte(embedded), false)
 			if err != nil {
 				return inner, fmt.Errorf("the ConfigMap's data.kubelet: %w", err)
 			}
@@ -94,7 +123,7 @@ func findConfig(data []byte, mayBeWrapped bool) (decode.Document, error) {
 	}
 	switch len(found) {
 	case 0:
-		return decode.Document{}, fmt.Errorf("none of its %d documents is a %s", len(documents), configKind)
+		return decode.Document{}, fmt.Errorf("none of its %d documents is a %s; %s", len(documents), configKind, tryProviders)
 	case 1:
 		return found[0], nil
 	default:
@@ -103,8 +132,14 @@ func findConfig(data []byte, mayBeWrapped bool) (decode.Document, error) {
 }
 
 func checkType(tree any) error {
-	if _, isObject := tree.(map[string]any); !isObject {
-		return fmt.Errorf("it holds %s, not keys and values", describeValue(tree))
+	object, isObject := tree.(map[string]any)
+	if !isObject {
+		return fmt.Errorf("it holds %s, not keys and values; %s", describeValue(tree), tryProviders)
+	}
+	if kind := member(tree, "kind"); kind != nil && kind != configKind {
+		return fmt.Errorf("its kind is %s, not %s; %s", describeValue(kind), configKind, tryProviders)
+	} else if kind == nil && !looksLikeConfig(object) {
+		return fmt.Errorf("it has no kind, and its keys are not those of a %s; %s", configKind, tryProviders)
 	}
 	for _, want := range [][2]string{{"kind", configKind}, {"apiVersion", configAPIVersion}} {
 		switch got := member(tree, want[0]); got {
@@ -118,6 +153,19 @@ func checkType(tree any) error {
 	return nil
 }
 
+// looksLikeConfig reports whether adding a kind would make a configuration that the kubelet understands.
+func looksLikeConfig(object map[string]any) bool {
+	if version := member(object, "apiVersion"); version != nil {
+		return version == configAPIVersion
+	}
+	for key := range object {
+		if len(releasesWith([]string{key})) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *Config) readDropIn(name string, data []byte) error {
 	documents, err := readDocuments(data)
 	if err == nil {
@@ -129,10 +177,12 @@ func (c *Config) readDropIn(name string, data []byte) error {
 	if err != nil {
 		return fmt.Errorf("reading drop-in %s: %w", name, err)
 	}
+	source := Source{SourceDropIn, name}
 	if len(documents) > 1 {
-		c.notes.add(SeverityWarning, "", ReasonIgnored, "the kubelet reads only the first document of drop-in %s; give each a file", name)
+		c.notes.under(ruleDropIns).warn("", ReasonIgnored, "the kubelet reads only the first document of drop-in %s", name).
+			remedy("give each a file").from(source)
 	}
 	patch, _ := documents[0].Tree.(map[string]any)
-	c.dropIns, c.merges = append(c.dropIns, patch), true
+	c.dropIns, c.merges = append(c.dropIns, layer{source, patch}), true
 	return nil
 }

@@ -11,21 +11,27 @@ const enforcePath = "enforceNodeAllocatable"
 
 // cgroupRules cover the cgroup hierarchy and what is enforced in it.
 var cgroupRules = []rule{
-	{check: func(c *checker) {
+	{id: "SystemCgroups", why: "The kubelet moves the system's processes out of the root cgroup, and needs a place for them.", check: func(c *checker) {
 		if c.SystemCgroups != "" && c.CgroupRoot == "" {
-			c.fail("systemCgroups", ReasonRequired, "needs cgroupRoot; set that too, for example to /")
+			c.fail("systemCgroups", ReasonRequired, "needs cgroupRoot").remedy("set that too, for example to /").
+				given("cgroupRoot")
 		}
-		if c.CgroupDriver != "systemd" && c.CgroupDriver != "cgroupfs" {
-			c.warn("cgroupDriver", ReasonInvalidValue,
-				"%s is taken for cgroupfs, unless the runtime names a driver; write systemd or cgroupfs", text.Quote(c.CgroupDriver))
+		if c.SystemCgroups == "/" {
+			c.fail("systemCgroups", ReasonInvalidValue, "is the root cgroup").remedy("name one below it, such as /system.slice")
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "CgroupDriver", why: "The kubelet and the runtime must lay cgroups out in the same way.", check: func(c *checker) {
+		if c.CgroupDriver != "systemd" && c.CgroupDriver != "cgroupfs" {
+			c.warn("cgroupDriver", ReasonInvalidValue, "%s is taken for cgroupfs, unless the runtime names a driver", text.Quote(c.CgroupDriver)).
+				remedy("write systemd or cgroupfs")
+		}
+	}},
+	{id: "CPUQuotaPeriod", why: "The kernel takes a CFS period only from one millisecond to one second.", check: func(c *checker) {
 		period := c.CPUCFSQuotaPeriod.Duration
 		c.needsGate("cpuCFSQuotaPeriod", period != 100*time.Millisecond, "CustomCPUCFSQuotaPeriod")
 		between(c, "cpuCFSQuotaPeriod", period, time.Millisecond, time.Second)
 	}},
-	{check: func(c *checker) {
+	{id: "EnforcedKeys", why: "Allocatable is enforced through the cgroups of the QoS classes.", check: func(c *checker) {
 		keys := c.EnforceNodeAllocatable
 		unique(c, enforcePath, keys)
 		for i, key := range keys {
@@ -33,26 +39,33 @@ var cgroupRules = []rule{
 				"pods", "system-reserved", "system-reserved-compressible", "kube-reserved", "kube-reserved-compressible", "none")
 		}
 		if slices.Contains(keys, "none") && len(keys) > 1 {
-			c.fail(enforcePath, ReasonConflict, "has none beside other keys; keep either")
+			c.fail(enforcePath, ReasonConflict, "has none beside other keys").remedy("keep either")
 		}
 		if !*c.CgroupsPerQOS && slices.ContainsFunc(keys, func(key string) bool { return key != "none" }) {
-			c.fail(enforcePath, ReasonConflict, "needs cgroupsPerQOS; set that to true, or this to [none]")
+			c.fail(enforcePath, ReasonConflict, "needs cgroupsPerQOS").remedy("set that to true, or this to [none]").
+				given("cgroupsPerQOS")
 		}
-		c.enforcedReservation("system-reserved", "systemReservedCgroup", c.SystemReservedCgroup)
-		c.enforcedReservation("kube-reserved", "kubeReservedCgroup", c.KubeReservedCgroup)
+	}},
+	{id: "EnforcedReservations", why: "To enforce a reservation the kubelet writes its amounts as limits of a cgroup.", check: func(c *checker) {
+		c.enforcedReservation("system-reserved", "systemReserved", c.SystemReserved, c.SystemReservedCgroup)
+		c.enforcedReservation("kube-reserved", "kubeReserved", c.KubeReserved, c.KubeReservedCgroup)
 	}},
 }
 
-func (c *checker) enforcedReservation(key, cgroupPath, cgroup string) {
+func (c *checker) enforcedReservation(key, amountsPath string, amounts map[string]string, cgroup string) {
+	cgroupPath := amountsPath + "Cgroup"
 	whole := slices.Contains(c.EnforceNodeAllocatable, key)
 	compressible := slices.Contains(c.EnforceNodeAllocatable, key+"-compressible")
 	if whole && compressible {
-		c.fail(enforcePath, ReasonConflict, "has both %[1]s and %[1]s-compressible; keep one", key)
+		c.fail(enforcePath, ReasonConflict, "has both %[1]s and %[1]s-compressible", key).remedy("keep one")
 	}
 	if (whole || compressible) && cgroup == "" {
-		c.fail(cgroupPath, ReasonRequired, "is empty, yet %s lists %s; name the cgroup to enforce it on", enforcePath, key)
+		c.fail(cgroupPath, ReasonRequired, "is empty, yet %s lists %s", enforcePath, key).remedy("name the cgroup to enforce it on")
+	}
+	if (whole || compressible) && len(amounts) == 0 {
+		c.fail(amountsPath, ReasonRequired, "is empty, yet %s lists %s", enforcePath, key).remedy("give the amounts to enforce, or remove that key")
 	}
 	if cgroup != "" && c.ReservedSystemCPUs != "" {
-		c.fail(cgroupPath, ReasonConflict, "cannot be set together with reservedSystemCPUs; remove one")
+		c.fail(cgroupPath, ReasonConflict, "cannot be set together with reservedSystemCPUs").remedy("remove one")
 	}
 }

@@ -1,9 +1,12 @@
 package kubeletconfig
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/nodefit/nodefit/internal/text"
+	"github.com/nodefit/nodefit/release"
 )
 
 const (
@@ -18,21 +21,39 @@ const (
 
 // cpuRules cover the CPU manager.
 var cpuRules = []rule{
-	{check: func(c *checker) {
+	{id: "CPUManagerPolicy", why: "The static policy gives CPUs away for good, so some must be reserved for all else.", check: func(c *checker) {
+		c.needsGate(cpuOptionsPath, c.CPUManagerPolicyOptions != nil, "CPUManagerPolicyOptions")
 		if !c.runsResourceManagers() || !c.oneOf("cpuManagerPolicy", c.CPUManagerPolicy, "none", "static") {
 			return
 		}
 		if c.CPUManagerPolicy == "none" {
 			if len(c.CPUManagerPolicyOptions) > 0 {
-				c.fail(cpuOptionsPath, ReasonConflict, "is only for the static policy; set cpuManagerPolicy to static, or remove it")
+				c.fail(cpuOptionsPath, ReasonConflict, "is only for the static policy").remedy("set cpuManagerPolicy to static, or remove it").
+					given("cpuManagerPolicy")
 			}
 			return
 		}
 		if cpu, ok := c.reserved("cpu"); ok && cpu.IsZero() && c.ReservedSystemCPUs == "" {
-			c.fail("cpuManagerPolicy", ReasonRequired, "static needs reserved CPU; set reservedSystemCPUs, or cpu in kubeReserved or systemReserved")
+			c.fail("cpuManagerPolicy", ReasonRequired, "static needs reserved CPU").
+				remedy("set reservedSystemCPUs, or cpu in kubeReserved or systemReserved").
+				given("kubeReserved[cpu]", "systemReserved[cpu]")
 		}
-		c.staticCPUOptions()
 	}},
+	{id: "CPUManagerOptions", why: "The CPU manager refuses an option that it lacks, that is behind a gate, or that contradicts another.", check: func(c *checker) {
+		if c.runsResourceManagers() && c.CPUManagerPolicy == "static" {
+			c.staticCPUOptions()
+		}
+	}},
+}
+
+// cpuOptionStages has the release from which each option is beta, and from which it needs no gate. Zero is not yet.
+var cpuOptionStages = map[string]struct{ beta, stable release.Version }{
+	alignBySocket:            {},
+	acrossCores:              {},
+	acrossNUMA:               {beta: v133},
+	wholeCores:               {v132, v133},
+	byUncoreCache:            {v134, v136},
+	"strict-cpu-reservation": {v133, v135},
 }
 
 // runsResourceManagers reports whether the CPU, memory and topology managers start at all.
@@ -44,26 +65,29 @@ func (c *checker) staticCPUOptions() {
 	on := map[string]bool{}
 	for name, value := range c.CPUManagerPolicyOptions {
 		path := keyPath(cpuOptionsPath, name)
-		if c.oneOf(path, name, alignBySocket, acrossCores, acrossNUMA, wholeCores, byUncoreCache, "strict-cpu-reservation") {
+		if c.oneOf(path, name, slices.Sorted(maps.Keys(cpuOptionStages))...) {
 			on[name] = c.boolOption(path, value)
-			c.needsGate(path, name == alignBySocket || name == acrossCores, "CPUManagerPolicyAlphaOptions")
-			c.needsGate(path, name == acrossNUMA || name == byUncoreCache && !c.version.AtLeast(v136), "CPUManagerPolicyBetaOptions")
+			reached := func(v release.Version) bool { return v.IsValid() && c.nearest.AtLeast(v) }
+			stages := cpuOptionStages[name]
+			c.needsGate(path, !reached(stages.beta), "CPUManagerPolicyAlphaOptions")
+			c.needsGate(path, reached(stages.beta) && !reached(stages.stable), "CPUManagerPolicyBetaOptions")
 		}
 	}
 	for _, pair := range [][2]string{{acrossCores, wholeCores}, {acrossCores, acrossNUMA}, {acrossCores, byUncoreCache}, {acrossNUMA, byUncoreCache}} {
 		if on[pair[0]] && on[pair[1]] {
-			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "excludes %s; turn one off", pair[1])
+			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "excludes %s", pair[1]).remedy("turn one off")
 		}
 	}
 	if on[alignBySocket] && c.TopologyManagerPolicy == "single-numa-node" {
-		c.fail(keyPath(cpuOptionsPath, alignBySocket), ReasonConflict, "excludes the topologyManagerPolicy single-numa-node; change one")
+		c.fail(keyPath(cpuOptionsPath, alignBySocket), ReasonConflict, "excludes the topologyManagerPolicy single-numa-node").
+			remedy("change one")
 	}
 }
 
 func (c *checker) boolOption(path, value string) bool {
 	on, err := strconv.ParseBool(value)
 	if err != nil {
-		c.fail(path, ReasonInvalidValue, `is %s; write "true" or "false"`, text.Quote(value))
+		c.fail(path, ReasonInvalidValue, "is %s", text.Quote(value)).remedy(`write "true" or "false"`)
 	}
 	return on
 }

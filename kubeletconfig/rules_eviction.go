@@ -16,29 +16,30 @@ var evictionSignals = []string{
 
 // evictionRules cover thresholds and what follows when one is crossed.
 var evictionRules = []rule{
-	{check: func(c *checker) {
+	{id: "EvictionThresholds", why: "The eviction manager must know each signal, its level, and how long a soft one may last.", check: func(c *checker) {
 		c.eachSignal("evictionHard", c.EvictionHard, c.threshold)
 		c.eachSignal("evictionSoft", c.EvictionSoft, c.threshold)
 		for _, signal := range evictionSignals {
 			level, soft := c.EvictionSoft[signal]
 			if _, graced := c.EvictionSoftGracePeriod[signal]; soft && !graced && !turnsSignalOff(level) {
-				c.fail(keyPath("evictionSoftGracePeriod", signal), ReasonRequired, "is missing; every soft threshold needs one, such as 1m30s")
+				c.fail(keyPath("evictionSoftGracePeriod", signal), ReasonRequired, "is missing").
+					remedy("every soft threshold needs one, such as 1m30s")
 			}
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "EvictionGracePeriods", why: "The eviction manager waits this long before it acts on a soft threshold.", check: func(c *checker) {
 		c.eachSignal("evictionSoftGracePeriod", c.EvictionSoftGracePeriod, func(path, period string) {
 			if d, err := time.ParseDuration(period); err != nil || d < 0 {
-				c.fail(path, ReasonInvalidValue, "is %s; write a duration of zero or more, such as 1m30s", text.Quote(period))
+				c.fail(path, ReasonInvalidValue, "is %s", text.Quote(period)).remedy("write a duration of zero or more, such as 1m30s")
 			}
 		})
 	}},
-	{check: func(c *checker) {
+	{id: "EvictionMinimumReclaim", why: "The eviction manager frees this much beyond a threshold.", check: func(c *checker) {
 		c.eachSignal("evictionMinimumReclaim", c.EvictionMinimumReclaim, func(path, amount string) {
 			if !strings.HasSuffix(amount, "%") {
 				c.quantity(path, amount)
 			} else if share, ok := percentage(amount); !ok || share <= 0 {
-				c.fail(path, ReasonInvalidValue, "is %s; write a percentage above 0%%, or a quantity", text.Quote(amount))
+				c.fail(path, ReasonInvalidValue, "is %s", text.Quote(amount)).remedy("write a percentage above 0%%, or a quantity")
 			}
 		})
 	}},
@@ -57,10 +58,10 @@ func turnsSignalOff(level string) bool { return level == "0%" || level == "100%"
 func (c *checker) threshold(path, level string) {
 	if strings.HasSuffix(level, "%") {
 		if share, ok := percentage(level); !ok || share < 0 || share > 1 {
-			c.fail(path, ReasonInvalidValue, "is %s; write a percentage from 0%% to 100%%, or a quantity", text.Quote(level))
+			c.fail(path, ReasonInvalidValue, "is %s", text.Quote(level)).remedy("write a percentage from 0%% to 100%%, or a quantity")
 		}
 	} else if q, ok := c.quantity(path, level); ok && q.IsZero() {
-		c.fail(path, ReasonOutOfRange, "is zero; write 0%% to turn the signal off")
+		c.fail(path, ReasonOutOfRange, "is zero").remedy("write 0%% to turn the signal off")
 	}
 }
 

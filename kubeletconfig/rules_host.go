@@ -1,38 +1,63 @@
 package kubeletconfig
 
-import "math"
-
 // hostRules depend on the operating system and the cgroup version.
 var hostRules = []rule{
-	{check: func(c *checker) {
+	{id: "CgroupVersion", why: "Cgroup v1 is on its way out, and lacks swap limits and the group OOM kill.", check: func(c *checker) {
 		if c.host.cgroupV1 && *c.FailCgroupV1 {
-			c.fail("failCgroupV1", ReasonUnsupportedHost, "is true, and the host has cgroup v1; move it to cgroup v2, or set this to false")
+			c.fail("failCgroupV1", ReasonUnsupportedHost, "is true, and the host has cgroup v1").
+				remedy("move it to cgroup v2, or set this to false")
 		}
 		if c.host.cgroupV1 && c.SingleProcessOOMKill != nil && !*c.SingleProcessOOMKill {
-			c.fail("singleProcessOOMKill", ReasonUnsupportedHost, "cannot be false with cgroup v1; remove it")
+			c.fail("singleProcessOOMKill", ReasonUnsupportedHost, "cannot be false with cgroup v1").remedy("remove it")
 		}
 		swap := c.MemorySwap.SwapBehavior
 		if (c.host.cgroupV1 || c.host.windows) && (swap == "LimitedSwap" || swap == "WorkloadControlledSwap") {
-			c.fail(swapPath, ReasonUnsupportedHost, "%s needs cgroup v2; use NoSwap on this host", swap)
+			c.fail(swapPath, ReasonUnsupportedHost, "%s needs cgroup v2", swap).remedy("use NoSwap on this host")
 		}
 	}},
-	{check: func(c *checker) {
-		const block = 1 << 16
-		if c.UserNamespaces == nil || c.UserNamespaces.IDsPerPod == nil {
-			return
-		}
-		if ids := *c.UserNamespaces.IDsPerPod; ids < block || ids%block != 0 || ids > math.MaxUint32 {
-			c.fail("userNamespaces.idsPerPod", ReasonOutOfRange, "is %d; use a positive multiple of %d below 2^32", ids, block)
-		}
-	}},
-	{check: func(c *checker) {
+	{id: "UserNamespaceIDs", why: "The kubelet sets a block of the host's user IDs aside for each pod that it may run.", check: (*checker).userIDs},
+	{id: "LinuxOnly", why: "A Windows kubelet refuses settings for what only Linux has.", check: func(c *checker) {
 		linuxOnly := func(path string, used bool) {
 			if used && c.host.windows {
-				c.fail(path, ReasonUnsupportedHost, "is for Linux alone; remove it")
+				c.fail(path, ReasonUnsupportedHost, "is for Linux alone").remedy("remove it")
 			}
 		}
 		linuxOnly("singleProcessOOMKill", c.SingleProcessOOMKill != nil)
 		linuxOnly("userNamespaces", c.UserNamespaces != nil)
 		linuxOnly("defaultPodSysctls", len(c.DefaultPodSysctls) > 0)
 	}},
+}
+
+// userIDs takes the host to give the kubelet no range of its own in /etc/subuid, as is usual.
+func (c *checker) userIDs() {
+	const path, block, allIDs = "userNamespaces.idsPerPod", 1 << 16, 1 << 32
+	ids := int64(block)
+	if c.UserNamespaces != nil && c.UserNamespaces.IDsPerPod != nil {
+		ids = *c.UserNamespaces.IDsPerPod
+	}
+	if ids < block || ids%block != 0 || ids >= allIDs {
+		c.fail(path, ReasonOutOfRange, "is %d", ids).remedy("use a positive multiple of %d below 2^32", block)
+		return
+	}
+	if c.host.windows || c.nearest.AtLeast(v135) && !c.gates.Enabled("UserNamespacesSupport") {
+		return
+	}
+	// The host keeps the first IDs, and from 1.35 the last ones too.
+	first, available := int64(block), int64(allIDs-block)
+	if c.nearest.AtLeast(v135) {
+		first, available = ids, allIDs-2*ids
+	}
+	switch {
+	case first%ids != 0:
+		c.fail(path, ReasonInvalidValue, "is %d, which the kubelet's own range of IDs does not allow before 1.35", ids).remedy("use %d", block)
+	case available%ids != 0:
+		c.fail(path, ReasonInvalidValue, "is %d, which does not divide the kubelet's range of IDs", ids).remedy("use a power of two, such as 131072")
+	case int64(c.MaxPods) > available/ids:
+		blamed := "maxPods"
+		if ids != block {
+			blamed = path
+		}
+		c.fail(blamed, ReasonConflict, "leaves too few user IDs: there are enough for %d pods, and maxPods is %d", available/ids, c.MaxPods).
+			remedy("lower maxPods or %s", path).given("maxPods")
+	}
 }

@@ -16,55 +16,64 @@ const (
 
 // imageRules cover pulling and collecting images.
 var imageRules = []rule{
-	{check: func(c *checker) {
+	{id: "ImageGCThresholds", why: "Image collection starts at the high share of the disk, and frees down to the low one.", check: func(c *checker) {
 		high, low := *c.ImageGCHighThresholdPercent, *c.ImageGCLowThresholdPercent
 		between(c, "imageGCHighThresholdPercent", high, 0, 100)
 		between(c, "imageGCLowThresholdPercent", low, 0, 100)
 		if low >= high {
-			c.fail("imageGCLowThresholdPercent", ReasonConflict, "is %d; keep it below imageGCHighThresholdPercent, which is %d", low, high)
+			c.fail("imageGCLowThresholdPercent", ReasonConflict, "is %d", low).
+				remedy("keep it below imageGCHighThresholdPercent, which is %d", high).
+				given("imageGCHighThresholdPercent")
 		}
 	}},
-	{since: v136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
-	{check: func(c *checker) {
+	{id: "ImageMinimumAge", why: "An image cannot be younger than zero.", since: v136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
+	{id: "ImageMaximumAge", why: "An image cannot be due for collection while it is still too young for it.", check: func(c *checker) {
 		oldest, youngest := c.ImageMaximumGCAge.Duration, c.ImageMinimumGCAge.Duration
 		atLeast(c, "imageMaximumGCAge", oldest, 0)
+		c.needsGate("imageMaximumGCAge", oldest != 0, "ImageMaximumGCAge")
 		if oldest > 0 && oldest <= youngest {
-			c.fail("imageMaximumGCAge", ReasonConflict, "is %v; keep it above imageMinimumGCAge, which is %v", oldest, youngest)
+			c.fail("imageMaximumGCAge", ReasonConflict, "is %v", oldest).remedy("keep it above imageMinimumGCAge, which is %v", youngest).
+				given("imageMinimumGCAge")
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "ParallelImagePulls", why: "Pulls are either serial, or parallel up to a limit of at least one.", check: func(c *checker) {
 		if parallel := c.MaxParallelImagePulls; parallel != nil {
 			atLeast(c, "maxParallelImagePulls", *parallel, 1)
 			if *parallel > 1 && *c.SerializeImagePulls {
-				c.fail("maxParallelImagePulls", ReasonConflict, "is %d while pulls are serial; set serializeImagePulls to false", *parallel)
+				c.fail("maxParallelImagePulls", ReasonConflict, "is %d while pulls are serial", *parallel).
+					remedy("set serializeImagePulls to false")
 			}
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "ImagePullVerification", why: "The policy decides which pods may use an image that is already on the node.", since: v133, check: func(c *checker) {
 		policy, hasAllowlist := c.ImagePullCredentialsVerificationPolicy, len(c.PreloadedImagesVerificationAllowlist) > 0
 		c.needsGate(pullPolicyPath, policy != "", pullVerificationGate)
 		c.needsGate(allowlistPath, hasAllowlist, pullVerificationGate)
-		if policy != "" {
+		if policy == "" && c.gates.Enabled(pullVerificationGate) {
+			c.lacksGatedDefault(pullPolicyPath, pullVerificationGate)
+		} else if policy != "" {
 			c.oneOf(pullPolicyPath, policy, "NeverVerify", "NeverVerifyPreloadedImages", allowlistPolicy, "AlwaysVerify")
 		}
 		if hasAllowlist && policy != allowlistPolicy {
-			c.fail(allowlistPath, ReasonConflict, "has no use under this policy; set %s to %s", pullPolicyPath, allowlistPolicy)
+			c.fail(allowlistPath, ReasonConflict, "has no use under this policy").remedy("set %s to %s", pullPolicyPath, allowlistPolicy).
+				given(pullPolicyPath)
 		}
 	}},
-	{until: v135, check: allowlistOf("a full name such as docker.io/library/nginx", isFullImageName)},
-	{since: v136, check: allowlistOf("a name such as registry.example/team/app", isImageName)},
+	{id: "ImageAllowlist", why: "The kubelet matches these patterns against image names without tags.", since: v133, check: (*checker).allowlist},
 }
 
-func allowlistOf(example string, isName func(string) bool) func(*checker) {
-	return func(c *checker) {
-		for i, pattern := range c.PreloadedImagesVerificationAllowlist {
-			prefix, isWildcard := strings.CutSuffix(pattern, "/*")
-			if isWildcard && prefix != "" && !strings.Contains(prefix, "*") && pattern == strings.TrimSpace(pattern) || isName(pattern) {
-				continue
-			}
-			c.fail(indexPath(allowlistPath, i), ReasonInvalidValue,
-				"%s is not an image pattern; write %s, without a tag or digest, or a prefix that ends in /*", text.Quote(pattern), example)
+func (c *checker) allowlist() {
+	example, isName := "a name such as registry.example/team/app", isImageName
+	if !c.nearest.AtLeast(v136) {
+		example, isName = "a full name such as docker.io/library/nginx", isFullImageName
+	}
+	for i, pattern := range c.PreloadedImagesVerificationAllowlist {
+		prefix, isWildcard := strings.CutSuffix(pattern, "/*")
+		if isWildcard && prefix != "" && !strings.Contains(prefix, "*") && pattern == strings.TrimSpace(pattern) || isName(pattern) {
+			continue
 		}
+		c.fail(indexPath(allowlistPath, i), ReasonInvalidValue, "%s is not an image pattern", text.Quote(pattern)).
+			remedy("write %s, without a tag or digest, or a prefix that ends in /*", example)
 	}
 }
 

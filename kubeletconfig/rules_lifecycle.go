@@ -21,45 +21,50 @@ const (
 
 // lifecycleRules cover registering the node, restarting containers and shutting down.
 var lifecycleRules = []rule{
-	{check: func(c *checker) {
+	{id: "RunOnce", why: "The mode that ran static pods once and exited is gone.", check: func(c *checker) {
 		if c.RunOnce {
-			c.fail("runOnce", ReasonInvalidValue, "is no longer supported; remove it")
+			c.fail("runOnce", ReasonInvalidValue, "is no longer supported").remedy("remove it")
 		}
 	}},
-	{check: (*checker).taints},
-	{check: func(c *checker) {
+	{id: "Taints", why: "The API server would refuse a Node with a malformed taint.", check: (*checker).taints},
+	{id: "CrashLoopBackOff", why: "The longest wait between restarts must lie from one second to five minutes.", check: func(c *checker) {
 		const path = "crashLoopBackOff.maxContainerRestartPeriod"
 		if period := c.CrashLoopBackOff.MaxContainerRestartPeriod; period != nil {
 			c.needsGate(path, true, crashLoopGate)
 			between(c, path, period.Truncate(time.Millisecond), time.Second, 5*time.Minute)
+		} else if c.gates.Enabled(crashLoopGate) {
+			c.lacksGatedDefault(path, crashLoopGate)
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "CrashLoopThreshold", why: "No kubelet reads this historical field, so it would silently do nothing.", check: func(c *checker) {
 		if c.crashLoopThreshold == nil {
 			return
 		}
 		number, _ := c.crashLoopThreshold.(json.Number)
 		switch threshold, err := number.Int64(); {
 		case err != nil:
-			c.fail(crashLoopThresholdKey, ReasonWrongType, "is %s; remove it, or write a whole number from 0 to %d",
-				describeValue(c.crashLoopThreshold), MaxCrashLoopThreshold)
+			c.fail(crashLoopThresholdKey, ReasonWrongType, "is %s", describeValue(c.crashLoopThreshold)).
+				remedy("remove it, or write a whole number from 0 to %d", MaxCrashLoopThreshold)
 		case threshold < 0 || threshold > MaxCrashLoopThreshold:
 			between(c, crashLoopThresholdKey, threshold, 0, MaxCrashLoopThreshold)
 		default:
-			c.warn(crashLoopThresholdKey, ReasonIgnored, "is ignored by today's kubelets; remove it, and see crashLoopBackOff")
+			c.warn(crashLoopThresholdKey, ReasonIgnored, "is ignored by today's kubelets").remedy("remove it, and see crashLoopBackOff")
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "GracefulShutdown", why: "The kubelet divides the time before a shutdown either in two, or by priority.", check: func(c *checker) {
 		total, critical := c.ShutdownGracePeriod.Duration, c.ShutdownGracePeriodCriticalPods.Duration
 		byPriority := len(c.ShutdownGracePeriodByPodPriority) > 0
 		c.gracePeriod("shutdownGracePeriod", total)
 		c.gracePeriod("shutdownGracePeriodCriticalPods", critical)
 		if critical > total && c.gates.Enabled("GracefulNodeShutdown") {
-			c.fail("shutdownGracePeriodCriticalPods", ReasonConflict, "is %v, yet is part of shutdownGracePeriod, which is %v; raise that, or lower this", critical, total)
+			c.fail("shutdownGracePeriodCriticalPods", ReasonConflict, "is %v, yet is part of shutdownGracePeriod, which is %v", critical, total).
+				remedy("raise that, or lower this").
+				given("shutdownGracePeriod")
 		}
 		c.needsGate("shutdownGracePeriodByPodPriority", byPriority, "GracefulNodeShutdownBasedOnPodPriority")
 		if byPriority && max(total, critical) > 0 {
-			c.fail("shutdownGracePeriodByPodPriority", ReasonConflict, "replaces shutdownGracePeriod and shutdownGracePeriodCriticalPods; remove those, or this")
+			c.fail("shutdownGracePeriodByPodPriority", ReasonConflict, "replaces shutdownGracePeriod and shutdownGracePeriodCriticalPods").
+				remedy("remove those, or this")
 		}
 	}},
 }
@@ -75,16 +80,18 @@ func (c *checker) taints() {
 	for i, taint := range c.RegisterWithTaints {
 		path := indexPath("registerWithTaints", i)
 		if len(validation.IsQualifiedName(taint.Key)) > 0 {
-			c.fail(path+".key", ReasonInvalidValue, "is %s; write a key as for a label, such as example.com/gpu", text.Quote(taint.Key))
+			c.fail(path+".key", ReasonInvalidValue, "is %s", text.Quote(taint.Key)).
+				remedy("write a key as for a label, such as example.com/gpu")
 		}
 		if len(validation.IsValidLabelValue(taint.Value)) > 0 {
-			c.fail(path+".value", ReasonInvalidValue, "is %s; write a value as for a label: up to 63 letters, digits and -_.", text.Quote(taint.Value))
+			c.fail(path+".value", ReasonInvalidValue, "is %s", text.Quote(taint.Value)).
+				remedy("write a value as for a label: up to 63 letters, digits and -_.")
 		}
 		if taint.Effect != "" {
-			c.oneOf(path+".effect", string(taint.Effect), "NoSchedule", "PreferNoSchedule", "NoExecute")
+			c.oneOf(path+".effect", string(taint.Effect), taintEffects...)
 		}
 		if taint.TimeAdded != nil {
-			c.fail(path+".timeAdded", ReasonInvalidValue, "is for the system to set; remove it")
+			c.fail(path+".timeAdded", ReasonInvalidValue, "is for the system to set").remedy("remove it")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package kubeletconfig
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/url"
@@ -17,41 +18,44 @@ import (
 
 // loggingRules cover the kubelet's logs, traces and metrics, and containers' logs.
 var loggingRules = []rule{
-	{check: (*checker).ownLogs},
-	{check: (*checker).podLogsDir},
-	{check: func(c *checker) {
+	{id: "Logging", why: "The kubelet sets its own logging up first of all, and exits if it cannot.", check: (*checker).ownLogs},
+	{id: "PodLogsDir", why: "The runtime is given this path as it stands, and log collectors parse it.", check: (*checker).podLogsDir},
+	{id: "ContainerLogs", why: "Rotation needs a size, a file to rotate into, a worker, and time between its rounds.", check: func(c *checker) {
 		atLeast(c, "containerLogMaxFiles", *c.ContainerLogMaxFiles, 2)
 		atLeast(c, "containerLogMaxWorkers", *c.ContainerLogMaxWorkers, 1)
 		atLeast(c, "containerLogMonitorInterval", c.ContainerLogMonitorInterval.Duration, 3*time.Second)
 		size, err := quantity.Parse(c.ContainerLogMaxSize)
 		if _, whole := size.AsInt64(); err != nil || !whole {
-			c.fail("containerLogMaxSize", ReasonInvalidValue, "is %s; write a size without a fraction, such as 10Mi", text.Quote(c.ContainerLogMaxSize))
+			c.fail("containerLogMaxSize", ReasonInvalidValue, "is %s", text.Quote(c.ContainerLogMaxSize)).
+				remedy("write a size without a fraction, such as 10Mi")
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "SystemLogQuery", why: "Queries of the node's logs are served by the system log handler.", check: func(c *checker) {
 		c.needsGate("enableSystemLogQuery", *c.EnableSystemLogQuery, "NodeLogQuery")
 		if *c.EnableSystemLogQuery && !*c.EnableSystemLogHandler {
-			c.fail("enableSystemLogQuery", ReasonConflict, "needs enableSystemLogHandler; set that to true")
+			c.fail("enableSystemLogQuery", ReasonConflict, "needs enableSystemLogHandler").remedy("set that to true")
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "HiddenMetrics", why: "Only the metrics that were hidden in this release can be shown again.", check: func(c *checker) {
 		if c.ShowHiddenMetricsForVersion != "" {
 			previous := fmt.Sprintf("%d.%d", c.version.Major(), c.version.Minor()-1)
 			if c.ShowHiddenMetricsForVersion != previous {
-				c.fail("showHiddenMetricsForVersion", ReasonInvalidValue, "is %s; only the release before, %q, can stand here",
-					text.Quote(c.ShowHiddenMetricsForVersion), previous)
+				c.fail("showHiddenMetricsForVersion", ReasonInvalidValue, "is %s", text.Quote(c.ShowHiddenMetricsForVersion)).
+					remedy("only the release before, %q, can stand here", previous)
 			}
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "Tracing", why: "Traces go to a gRPC endpoint, at a rate out of a million.", check: func(c *checker) {
 		if c.Tracing == nil {
 			return
 		}
+		c.needsGate("tracing", true, "KubeletTracing")
 		if rate := c.Tracing.SamplingRatePerMillion; rate != nil {
 			between(c, "tracing.samplingRatePerMillion", *rate, 0, 1_000_000)
 		}
 		if endpoint := c.Tracing.Endpoint; endpoint != nil && !isGRPCTarget(*endpoint) {
-			c.fail("tracing.endpoint", ReasonInvalidValue, "is %s; write host:port, or a dns, unix or unix-abstract URL", text.Quote(*endpoint))
+			c.fail("tracing.endpoint", ReasonInvalidValue, "is %s", text.Quote(*endpoint)).
+				remedy("write host:port, or a dns, unix or unix-abstract URL")
 		}
 	}},
 }
@@ -68,16 +72,17 @@ func (c *checker) ownLogs() {
 	logging := &c.Logging
 	c.oneOf("logging.format", logging.Format, "text", "json")
 	c.needsGate("logging.format", logging.Format == "json", "LoggingBetaOptions")
-	atLeast(c, "logging.flushFrequency", logging.FlushFrequency.Duration, 0)
+	atLeast(c, "logging.flushFrequency", logging.FlushFrequency.Duration, time.Nanosecond)
 	between(c, "logging.verbosity", logging.Verbosity, 0, math.MaxInt32)
 	if len(logging.VModule) > 0 && logging.Format != "text" {
-		c.fail("logging.vmodule", ReasonConflict, "works with the text format alone; remove it, or change logging.format")
+		c.fail("logging.vmodule", ReasonConflict, "works with the text format alone").remedy("remove it, or change logging.format")
 	}
 	for i, module := range logging.VModule {
 		at := indexPath("logging.vmodule", i)
 		between(c, at+".verbosity", module.Verbosity, 0, math.MaxInt32)
 		if module.FilePattern == "" || strings.ContainsAny(module.FilePattern, "=,") {
-			c.fail(at+".filePattern", ReasonInvalidValue, "is %s; write a pattern such as kubelet*, without = or a comma", text.Quote(module.FilePattern))
+			c.fail(at+".filePattern", ReasonInvalidValue, "is %s", text.Quote(module.FilePattern)).
+				remedy("write a pattern such as kubelet*, without = or a comma")
 		}
 	}
 	for at, streams := range map[string]LogStreams{"logging.options.text": logging.Options.Text, "logging.options.json": logging.Options.JSON} {
@@ -86,18 +91,21 @@ func (c *checker) ownLogs() {
 	}
 }
 
-var windowsDrive = regexp.MustCompile(`^[[:alpha:]]:`)
+// windowsVolume matches a drive, or the server and share of a UNC path.
+var windowsVolume = regexp.MustCompile(`^(?:[[:alpha:]]:|\\\\[^\\]+\\[^\\]+)`)
 
 func (c *checker) podLogsDir() {
 	dir := c.PodLogsDir
 	if c.host.windows {
-		dir = strings.ReplaceAll(windowsDrive.ReplaceAllString(dir, ""), `\`, "/")
+		dir = strings.ReplaceAll(windowsVolume.ReplaceAllString(dir, ""), `\`, "/")
+		dir = cmp.Or(dir, "/")
 	}
 	// The kubelet resolves a relative path against the main file's directory, but not in a drop-in.
-	if !path.IsAbs(dir) && c.logsDirIsFromMainFile {
+	if !path.IsAbs(dir) && c.sourceOf("podLogsDir").Kind == SourceFile {
 		dir = path.Join("/", dir)
 	}
 	if !path.IsAbs(dir) || dir != path.Clean(dir) || strings.ContainsFunc(dir, func(r rune) bool { return r > unicode.MaxASCII }) {
-		c.fail("podLogsDir", ReasonInvalidValue, "is %s; write an absolute ASCII path without ., .. or a doubled or final slash", text.Quote(c.PodLogsDir))
+		c.fail("podLogsDir", ReasonInvalidValue, "is %s", text.Quote(c.PodLogsDir)).
+			remedy("write an absolute ASCII path without ., .. or a doubled or final slash")
 	}
 }

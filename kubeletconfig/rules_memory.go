@@ -5,8 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-
-	"github.com/nodefit/nodefit/internal/quantity"
 )
 
 const (
@@ -16,49 +14,51 @@ const (
 
 // memoryRules cover swap, memory QoS and the memory manager.
 var memoryRules = []rule{
-	{until: v137, check: swapAmong("NoSwap", "LimitedSwap")},
-	{since: v138, check: swapAmong("NoSwap", "LimitedSwap", "WorkloadControlledSwap")},
-	{since: v138, check: func(c *checker) {
-		c.needsGate(swapPath, c.MemorySwap.SwapBehavior == "WorkloadControlledSwap", "WorkloadControlledSwap")
+	{id: "Swap", why: "The kubelet has only these ways of sharing swap among pods.", check: func(c *checker) {
+		behavior, behaviors := c.MemorySwap.SwapBehavior, []string{"NoSwap", "LimitedSwap"}
+		if c.nearest.AtLeast(v138) {
+			behaviors = append(behaviors, "WorkloadControlledSwap")
+		}
+		c.needsGate(swapPath, behavior != "", "NodeSwap")
+		if behavior != "" && c.oneOf(swapPath, behavior, behaviors...) {
+			c.needsGate(swapPath, behavior == "WorkloadControlledSwap", "WorkloadControlledSwap")
+		}
 	}},
-	{check: func(c *checker) {
+	{id: "MemoryThrottling", why: "A container is throttled at this share of its memory limit.", check: func(c *checker) {
 		if factor := c.MemoryThrottlingFactor; factor != nil && (*factor <= 0 || *factor > 1) {
-			c.fail("memoryThrottlingFactor", ReasonOutOfRange, "is %v; use a value above 0 and up to 1", *factor)
+			c.fail("memoryThrottlingFactor", ReasonOutOfRange, "is %v", *factor).remedy("use a value above 0 and up to 1")
 		}
-	}},
-	{since: v137, check: func(c *checker) {
 		// 0.9 was the default until 1.36, so files written by tools still have it.
-		c.needsGate("memoryThrottlingFactor", c.MemoryThrottlingFactor != nil && *c.MemoryThrottlingFactor != 0.9, "MemoryQoS")
+		isChosen := c.MemoryThrottlingFactor != nil && *c.MemoryThrottlingFactor != 0.9
+		c.needsGate("memoryThrottlingFactor", isChosen && c.nearest.AtLeast(v137), "MemoryQoS")
 	}},
-	{since: v136, check: func(c *checker) {
-		c.needsGate(reservationPath, c.MemoryReservationPolicy == "TieredReservation", "MemoryQoS")
-	}},
-	{since: v136, until: v137, check: func(c *checker) {
-		c.oneOf(reservationPath, c.MemoryReservationPolicy, "None", "TieredReservation")
-	}},
-	{since: v138, check: func(c *checker) {
-		policy := c.MemoryReservationPolicy
-		c.oneOf(reservationPath, policy, "None", "TieredReservation", "Soft", "Hard")
-		c.needsGate(reservationPath, policy == "Soft" || policy == "Hard", "NodeMemoryReservationPolicy")
-	}},
-	{check: (*checker).reservedMemory},
-	{check: func(c *checker) {
-		managed := "Static"
-		if c.host.windows {
-			managed = "BestEffort"
+	{id: "MemoryReservationPolicy", why: "The policy decides which of the kernel's protections a pod's memory request gets.", since: v136, check: func(c *checker) {
+		policy, policies := c.MemoryReservationPolicy, []string{"None", "TieredReservation"}
+		if c.nearest.AtLeast(v138) {
+			policies = append(policies, "Soft", "Hard")
 		}
-		if c.runsResourceManagers() && c.oneOf("memoryManagerPolicy", c.MemoryManagerPolicy, "None", managed) && c.MemoryManagerPolicy == managed {
+		if c.oneOf(reservationPath, policy, policies...) {
+			c.needsGate(reservationPath, policy == "TieredReservation", "MemoryQoS")
+			c.needsGate(reservationPath, policy == "Soft" || policy == "Hard", "NodeMemoryReservationPolicy")
+		}
+	}},
+	{id: "ReservedMemory", why: "Each NUMA node can reserve memory, and each size of huge page, once.", check: (*checker).reservedMemory},
+	{id: "MemoryManager", why: "The memory manager must know on which NUMA nodes the node's whole reservation lies.", check: func(c *checker) {
+		if c.runsResourceManagers() && c.oneOf("memoryManagerPolicy", c.MemoryManagerPolicy, "None", c.managedMemoryPolicy()) && c.managesMemory() {
 			c.reservedMemoryAddsUp()
 		}
 	}},
 }
 
-func swapAmong(behaviors ...string) func(*checker) {
-	return func(c *checker) {
-		if c.MemorySwap.SwapBehavior != "" {
-			c.oneOf(swapPath, c.MemorySwap.SwapBehavior, behaviors...)
-		}
+func (c *checker) managedMemoryPolicy() string {
+	if c.host.windows {
+		return "BestEffort"
 	}
+	return "Static"
+}
+
+func (c *checker) managesMemory() bool {
+	return c.MemoryManagerPolicy == c.managedMemoryPolicy() && c.runsResourceManagers()
 }
 
 func isMemoryOrHugePages(name corev1.ResourceName) bool {
@@ -80,11 +80,11 @@ func (c *checker) reservedMemory() {
 			path, here := limitPath(i, name), slot{reservation.NumaNode, name}
 			switch {
 			case !isMemoryOrHugePages(name):
-				c.fail(path, ReasonInvalidValue, "cannot be reserved here; use memory, or a name like hugepages-1Gi")
+				c.fail(path, ReasonInvalidValue, "cannot be reserved here").remedy("use memory, or a name like hugepages-1Gi")
 			case amount.IsZero():
-				c.fail(path, ReasonOutOfRange, "is zero; reserve more, or remove it")
+				c.fail(path, ReasonOutOfRange, "is zero").remedy("reserve more, or remove it")
 			case taken[here]:
-				c.fail(path, ReasonConflict, "is given twice for NUMA node %d; keep one", reservation.NumaNode)
+				c.fail(path, ReasonConflict, "is given twice for NUMA node %d", reservation.NumaNode).remedy("keep one")
 			}
 			taken[here] = true
 		}
@@ -93,42 +93,49 @@ func (c *checker) reservedMemory() {
 
 // reservedMemoryAddsUp checks that the NUMA nodes together reserve exactly what the node does.
 func (c *checker) reservedMemoryAddsUp() {
-	totals := corev1.ResourceList{corev1.ResourceMemory: {}}
-	for _, amounts := range []map[string]string{c.KubeReserved, c.SystemReserved} {
-		for name := range amounts {
-			totals[corev1.ResourceName(name)] = resource.Quantity{}
-		}
+	kept := c.reservations()
+	names := map[corev1.ResourceName]bool{corev1.ResourceMemory: true}
+	for name := range kept.fixed {
+		names[name] = isMemoryOrHugePages(name)
 	}
 	for i, reservation := range c.ReservedMemory {
 		atLeast(c, indexPath("reservedMemory", i)+".numaNode", reservation.NumaNode, 0)
 		for name, amount := range reservation.Limits {
+			names[name] = isMemoryOrHugePages(name)
 			if _, whole := amount.AsInt64(); !whole {
-				c.fail(limitPath(i, name), ReasonInvalidValue, "cannot be read as a count of bytes; write it without a fraction, as in 1536Mi")
+				c.fail(limitPath(i, name), ReasonInvalidValue, "cannot be read as a count of bytes").remedy("write it without a fraction, as in 1536Mi")
 			}
+		}
+	}
+	totals := c.numaTotals()
+	if totals.Memory().IsZero() {
+		c.fail("reservedMemory", ReasonRequired, "reserves no memory, which the memory manager's policy needs").remedy("add some for a NUMA node")
+		return
+	}
+	for name, isMemory := range names {
+		// A percentage depends on the machine, and is checked with that.
+		if _, isShare := kept.shares[name]; isMemory && !isShare {
+			c.numaTotalIs(name, totals[name], kept.fixed[name])
+		}
+	}
+}
+
+func (c *checker) numaTotals() corev1.ResourceList {
+	totals := corev1.ResourceList{}
+	for _, reservation := range c.ReservedMemory {
+		for name, amount := range reservation.Limits {
 			total := totals[name]
 			total.Add(amount)
 			totals[name] = total
 		}
 	}
-	if total := totals[corev1.ResourceMemory]; total.IsZero() {
-		c.fail("reservedMemory", ReasonRequired, "reserves no memory, which the memory manager's policy needs; add some for a NUMA node")
-		return
-	}
-	for name, total := range totals {
-		if want, decidable := c.nodeReservation(name); decidable && isMemoryOrHugePages(name) && !total.Equal(want) {
-			c.fail("reservedMemory", ReasonConflict, "has %s of %s in all; make that %s, the sum of kubeReserved, systemReserved and the hard eviction threshold",
-				&total, label(string(name)), &want)
-		}
-	}
+	return totals
 }
 
-func (c *checker) nodeReservation(name corev1.ResourceName) (total resource.Quantity, decidable bool) {
-	total, decidable = c.reserved(string(name))
-	if level, set := c.EvictionHard["memory.available"]; set && name == corev1.ResourceMemory && !turnsSignalOff(level) {
-		// A percentage depends on the machine, and fails to parse here.
-		threshold, err := quantity.Parse(level)
-		total.Add(threshold)
-		decidable = decidable && err == nil
+func (c *checker) numaTotalIs(name corev1.ResourceName, total, want resource.Quantity) {
+	if !total.Equal(want) {
+		c.fail("reservedMemory", ReasonConflict, "has %s of %s in all", &total, label(string(name))).
+			remedy("make that %s, the sum of kubeReserved, systemReserved and the hard eviction threshold", &want).
+			given(keyPath("kubeReserved", string(name)), keyPath("systemReserved", string(name)), "evictionHard[memory.available]")
 	}
-	return total, decidable
 }

@@ -1,6 +1,8 @@
 package kubeletconfig
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +15,7 @@ import (
 
 // reservationRules cover what is kept back from pods.
 var reservationRules = []rule{
-	{check: func(c *checker) {
+	{id: "Reservations", why: "The kubelet can keep back only resources that it accounts for, and no less than none.", check: func(c *checker) {
 		for name, amount := range c.KubeReserved {
 			c.reservation(keyPath("kubeReserved", name), name, amount)
 		}
@@ -21,45 +23,50 @@ var reservationRules = []rule{
 			c.reservation(keyPath("systemReserved", name), name, amount)
 		}
 	}},
-	{check: func(c *checker) {
+	{id: "QOSReserved", why: "Only memory can be held for the higher QoS classes, as a share of their requests.", check: func(c *checker) {
 		for name, share := range c.QOSReserved {
 			path := keyPath("qosReserved", name)
 			percent, err := strconv.Atoi(strings.TrimRight(share, "%"))
 			if c.oneOf(path, name, "memory") && (err != nil || !strings.HasSuffix(share, "%") || percent < 0 || percent > 100) {
-				c.fail(path, ReasonInvalidValue, "is %s; write a whole percentage from 0%% to 100%%", text.Quote(share))
+				c.fail(path, ReasonInvalidValue, "is %s", text.Quote(share)).remedy("write a whole percentage from 0%% to 100%%")
 			}
 		}
 	}},
-	{check: func(c *checker) {
-		if c.ReservedSystemCPUs != "" && !isCPUList(c.ReservedSystemCPUs) {
-			c.fail("reservedSystemCPUs", ReasonInvalidValue, "is %s; write CPU numbers and ranges without spaces, such as 0-3,8", text.Quote(c.ReservedSystemCPUs))
+	{id: "ReservedCPUs", why: "The list is parsed as the kernel writes a CPU set.", check: func(c *checker) {
+		if _, ok := parseCPUList(c.ReservedSystemCPUs); c.ReservedSystemCPUs != "" && !ok {
+			c.fail("reservedSystemCPUs", ReasonInvalidValue, "is %s", text.Quote(c.ReservedSystemCPUs)).
+				remedy("write CPU numbers and ranges without spaces, such as 0-3,8")
 		}
 	}},
 }
 
-// isCPUList checks the syntax without building the set, which may be huge.
-func isCPUList(list string) bool {
+type cpuRange struct{ first, last int64 }
+
+// parseCPUList returns the ranges by their first CPU. It does not build the set, which may be huge.
+func parseCPUList(list string) (ranges []cpuRange, ok bool) {
 	for part := range strings.SplitSeq(list, ",") {
 		from, to, isRange := strings.Cut(part, "-")
 		if !isRange {
 			to = from
 		}
-		first, badFirst := strconv.Atoi(from)
-		last, badLast := strconv.Atoi(to)
+		first, badFirst := strconv.ParseInt(from, 10, 64)
+		last, badLast := strconv.ParseInt(to, 10, 64)
 		if badFirst != nil || badLast != nil || first > last {
-			return false
+			return nil, false
 		}
+		ranges = append(ranges, cpuRange{first, last})
 	}
-	return true
+	slices.SortFunc(ranges, func(a, b cpuRange) int { return cmp.Compare(a.first, b.first) })
+	return ranges, true
 }
 
 func (c *checker) reservation(path, name, amount string) {
 	if name == "cpu" && c.ReservedSystemCPUs != "" {
-		c.warn(path, ReasonIgnored, "is overridden by reservedSystemCPUs; remove it")
+		c.warn(path, ReasonIgnored, "is overridden by reservedSystemCPUs").remedy("remove it")
 		return
 	}
 	pageSize, isPages := strings.CutPrefix(name, corev1.ResourceHugePagesPrefix)
-	isPages = isPages && c.version.AtLeast(v138)
+	isPages = isPages && c.nearest.AtLeast(v138)
 	if !isPages && !c.oneOf(path, name, "cpu", "memory", "ephemeral-storage", "pid") {
 		return
 	}
@@ -68,9 +75,9 @@ func (c *checker) reservation(path, name, amount string) {
 		return
 	}
 	if page, err := quantity.Parse(pageSize); err != nil || page.Sign() <= 0 || page.Value() == 0 {
-		c.fail(path, ReasonInvalidValue, "names no page size; write it like hugepages-2Mi")
+		c.fail(path, ReasonInvalidValue, "names no page size").remedy("write it like hugepages-2Mi")
 	} else if q.Value()%page.Value() != 0 {
-		c.fail(path, ReasonInvalidValue, "is %s; reserve whole pages of %s", text.Quote(amount), &page)
+		c.fail(path, ReasonInvalidValue, "is %s", text.Quote(amount)).remedy("reserve whole pages of %s", &page)
 	}
 }
 
@@ -78,28 +85,9 @@ func (c *checker) reservation(path, name, amount string) {
 func (c *checker) quantity(path, amount string) (resource.Quantity, bool) {
 	q, err := quantity.Parse(amount)
 	if err != nil {
-		c.fail(path, ReasonInvalidValue, "%v", err)
+		c.fail(path, ReasonInvalidValue, "%v", err).remedy("write a number with a unit such as Mi, Gi or m")
 	} else if q.Sign() < 0 {
-		c.fail(path, ReasonOutOfRange, "is %s; use 0 or more", text.Quote(amount))
+		c.fail(path, ReasonOutOfRange, "is %s", text.Quote(amount)).remedy("use 0 or more")
 	}
 	return q, err == nil && q.Sign() >= 0
-}
-
-// reserved adds up kubeReserved and systemReserved. It is not ok if either is unreadable.
-func (c *checker) reserved(name string) (total resource.Quantity, ok bool) {
-	for _, amounts := range []map[string]string{c.KubeReserved, c.SystemReserved} {
-		amount, set := amounts[name]
-		if !set {
-			continue
-		}
-		q, err := quantity.Parse(amount)
-		if err != nil {
-			return total, false
-		}
-		// From 1.37 the kubelet rounds CPU to the nearest thousandth.
-		if name != "cpu" || !c.version.AtLeast(v137) || q.Cmp(*resource.NewScaledQuantity(500, resource.Micro)) >= 0 {
-			total.Add(q)
-		}
-	}
-	return total, true
 }

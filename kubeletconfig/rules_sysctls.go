@@ -12,7 +12,7 @@ import (
 
 // sysctlRules cover the sysctls that pods may set or get.
 var sysctlRules = []rule{
-	{check: func(c *checker) {
+	{id: "UnsafeSysctls", why: "A pod may be allowed only sysctls that stay inside its own namespaces.", check: func(c *checker) {
 		for i, pattern := range c.AllowedUnsafeSysctls {
 			prefix, isWildcard := strings.CutSuffix(pattern, "*")
 			name := pattern
@@ -22,14 +22,14 @@ var sysctlRules = []rule{
 			c.sysctl(indexPath("allowedUnsafeSysctls", i), pattern, name, prefix)
 		}
 	}},
-	{since: v137, check: func(c *checker) {
+	{id: "DefaultPodSysctls", why: "Every pod gets these sysctls, so each must stay inside a pod's namespaces.", since: v137, check: func(c *checker) {
 		c.needsGate("defaultPodSysctls", len(c.DefaultPodSysctls) > 0, "DefaultPodSysctls")
 		seen := map[string]bool{}
 		for _, name := range slices.Sorted(maps.Keys(c.DefaultPodSysctls)) {
 			path := keyPath("defaultPodSysctls", name)
 			c.sysctl(path, name, name, name)
 			if seen[sysctl.Dotted(name)] {
-				c.fail(path, ReasonConflict, "is also given with dots for slashes; keep one")
+				c.fail(path, ReasonConflict, "is also given with dots for slashes").remedy("keep one")
 			}
 			seen[sysctl.Dotted(name)] = true
 		}
@@ -41,9 +41,10 @@ var sysctlName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[./]|[-_]+)[a-z0-9]+)*$`)
 func (c *checker) sysctl(path, written, name, prefix string) {
 	const maxLength = 253
 	if len(name) > maxLength || !sysctlName.MatchString(name) {
-		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name, such as net.core.somaxconn", text.Quote(written))
-	} else if sysctl.NamespaceOf(sysctl.Dotted(prefix), c.version) == sysctl.NotNamespaced {
-		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod; use only namespaced sysctls, "+
-			"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*", text.Quote(written))
+		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name", text.Quote(written)).remedy("write one such as net.core.somaxconn")
+	} else if sysctl.NamespaceOf(sysctl.Dotted(prefix), c.nearest) == sysctl.NotNamespaced {
+		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod", text.Quote(written)).
+			remedy("use only namespaced sysctls, " +
+				"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*")
 	}
 }

@@ -14,24 +14,25 @@ const topologyOptionsPath = "topologyManagerPolicyOptions"
 
 // topologyRules cover the topology manager.
 var topologyRules = []rule{
-	{check: func(c *checker) {
+	{id: "TopologyManager", why: "The topology manager has only these policies and scopes.", check: func(c *checker) {
 		c.oneOf("topologyManagerPolicy", c.TopologyManagerPolicy, "none", "best-effort", "restricted", "single-numa-node")
 		c.oneOf("topologyManagerScope", c.TopologyManagerScope, "container", "pod")
 		c.needsGate(topologyOptionsPath, c.TopologyManagerPolicyOptions != nil, "TopologyManagerPolicyOptions")
 	}},
-	{until: v137, check: topologyOptionsAmong("prefer-closest-numa-nodes", "max-allowable-numa-nodes")},
-	{since: v138, check: topologyOptionsAmong("prefer-closest-numa-nodes", "max-allowable-numa-nodes", "numa-allocation-strategy", "numa-score-weights")},
+	{id: "TopologyManagerOptions", why: "The topology manager refuses an option that it lacks, or cannot parse.", check: (*checker).topologyOptions},
 }
 
-func topologyOptionsAmong(names ...string) func(*checker) {
-	return func(c *checker) {
-		for name, value := range c.TopologyManagerPolicyOptions {
-			path := keyPath(topologyOptionsPath, name)
-			if c.TopologyManagerPolicy == "none" {
-				c.warn(topologyOptionsPath, ReasonIgnored, "has no effect while topologyManagerPolicy is none")
-			} else if c.runsResourceManagers() && c.oneOf(path, name, names...) {
-				c.topologyOption(path, name, value)
-			}
+func (c *checker) topologyOptions() {
+	names := []string{"prefer-closest-numa-nodes", "max-allowable-numa-nodes"}
+	if c.nearest.AtLeast(v138) {
+		names = append(names, "numa-allocation-strategy", "numa-score-weights")
+	}
+	for name, value := range c.TopologyManagerPolicyOptions {
+		path := keyPath(topologyOptionsPath, name)
+		if c.TopologyManagerPolicy == "none" {
+			c.warn(topologyOptionsPath, ReasonIgnored, "has no effect while topologyManagerPolicy is none").remedy("choose a policy, or remove it")
+		} else if c.runsResourceManagers() && c.oneOf(path, name, names...) {
+			c.topologyOption(path, name, value)
 		}
 	}
 }
@@ -42,8 +43,9 @@ func (c *checker) topologyOption(path, name, value string) {
 	case "prefer-closest-numa-nodes":
 		c.boolOption(path, value)
 	case "max-allowable-numa-nodes":
+		c.needsGate(path, !c.nearest.AtLeast(v135), "TopologyManagerPolicyBetaOptions")
 		if nodes, err := strconv.Atoi(value); err != nil || nodes < 8 {
-			c.fail(path, ReasonInvalidValue, `is %s; write a whole number from "8" up`, text.Quote(value))
+			c.fail(path, ReasonInvalidValue, "is %s", text.Quote(value)).remedy(`write a whole number from "8" up`)
 		}
 	case "numa-allocation-strategy":
 		c.oneOf(path, value, "none", "most-allocated", "least-allocated")
@@ -62,8 +64,9 @@ func (c *checker) scoreWeights(path, list string) {
 		name = strings.TrimSpace(name)
 		weight, err := strconv.Atoi(strings.TrimSpace(written))
 		if err != nil || weight < 0 || weight > 100 || weighted[name] || !isScorable(name) {
-			c.fail(path, ReasonInvalidValue, "has %s; write resource=weight once for each of cpu, memory, hugepages "+
-				"or an extended resource, with a weight from 0 to 100", text.Quote(entry))
+			c.fail(path, ReasonInvalidValue, "has %s", text.Quote(entry)).
+				remedy("write resource=weight once for each of cpu, memory, hugepages " +
+					"or an extended resource, with a weight from 0 to 100")
 		}
 		weighted[name] = true
 	}

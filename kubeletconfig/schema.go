@@ -1,35 +1,61 @@
 package kubeletconfig
 
 import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/history"
 	"github.com/nodefit/nodefit/release"
 )
 
 var (
+	v132 = release.MustParse("1.32")
+	v133 = release.MustParse("1.33")
+	v134 = release.MustParse("1.34")
 	v135 = release.MustParse("1.35")
 	v136 = release.MustParse("1.36")
 	v137 = release.MustParse("1.37")
 	v138 = release.MustParse("1.38")
 )
 
-type kind uint8
+// Releases returns the releases whose kubelets this package knows, oldest first.
+// They begin before [release.Known], since a kubelet may be older than its control plane.
+func Releases() []release.Version {
+	return append([]release.Version{v132, v133, v134}, release.Known()...)
+}
+
+// nearestRelease returns the one of [Releases] that answers for v.
+func nearestRelease(v release.Version) release.Version {
+	switch {
+	case v.AtLeast(v135):
+		return v.Nearest()
+	case v.AtLeast(v132):
+		return v
+	}
+	return v132
+}
+
+// kind is a field's type, as the generated table names it.
+type kind string
 
 const (
-	objectKind kind = iota
-	listKind
-	mapKind
-	stringKind
-	boolKind
-	int32Kind
-	uint32Kind
-	int64Kind
-	floatKind
-	durationKind
-	durationOrNanosKind
-	quantityKind
-	timeKind
+	objectKind          kind = "object"
+	listKind            kind = "list"
+	mapKind             kind = "map"
+	stringKind          kind = "string"
+	boolKind            kind = "bool"
+	int32Kind           kind = "int32"
+	uint32Kind          kind = "uint32"
+	int64Kind           kind = "int64"
+	floatKind           kind = "float"
+	durationKind        kind = "duration"
+	durationOrNanosKind kind = "durationOrNanos"
+	quantityKind        kind = "quantity"
+	timeKind            kind = "time"
 )
 
 // fieldType is the type of a field in one release.
@@ -46,29 +72,55 @@ type fieldType struct {
 type schema struct {
 	root *fieldType
 	// defaults is the tree of a file that sets nothing. It is shared: do not change it.
-	defaults func() map[string]any
+	defaults map[string]any
 }
 
-var schemas = map[release.Version]schema{
-	v135: newSchema(fields135, defaults135),
-	v136: newSchema(fields136, defaults136),
-	v137: newSchema(fields137, defaults137),
-	v138: newSchema(fields138, defaults138),
+//go:embed fields_gen.tsv
+var fieldHistory string
+
+var schemas = byRelease(fieldHistory, newSchema)
+
+// byRelease reads a generated table when it is first needed.
+func byRelease[T any](table string, read func(history.Column) T) func() map[release.Version]T {
+	return sync.OnceValue(func() map[release.Version]T {
+		columns, all := history.Parse(table, v132.Minor(), release.Latest().Minor()), map[release.Version]T{}
+		for _, v := range Releases() {
+			all[v] = read(columns[v.Minor()])
+		}
+		return all
+	})
 }
 
-func newSchema(root *fieldType, defaults string) schema {
-	return schema{root, sync.OnceValue(func() map[string]any {
-		tree, _, _ := decode.JSONTree([]byte(defaults)) // generated, and so valid
-		object, _ := tree.(map[string]any)
-		return object
-	})}
+// newSchema reads states such as "int32 optional default:5". A path has [] for the items of a list or a map.
+func newSchema(column history.Column) schema {
+	s := schema{&fieldType{kind: objectKind, fields: map[string]*fieldType{}}, map[string]any{}}
+	types := map[string]*fieldType{"": s.root}
+	for _, path := range slices.Sorted(maps.Keys(column)) { // A parent sorts before its members.
+		state, usual, hasDefault := strings.Cut(column[path], " default:")
+		name, optional := strings.CutSuffix(state, " optional")
+		t := &fieldType{kind: kind(name), optional: optional}
+		if types[path] = t; t.kind == objectKind {
+			t.fields = map[string]*fieldType{}
+		}
+		if parent, isItem := strings.CutSuffix(path, "[]"); isItem {
+			types[parent].item = t
+			continue
+		}
+		dot := strings.LastIndex(path, ".")
+		types[path[:max(dot, 0)]].fields[path[dot+1:]] = t
+		if hasDefault {
+			value, _, _ := decode.JSONTree([]byte(usual)) // generated, and so valid
+			setPath(s.defaults, path, value)
+		}
+	}
+	return s
 }
 
 // releasesWith lists the known releases that have a field. Each step is a key,
 // or "" for an item.
 func releasesWith(steps []string) (versions []release.Version) {
-	for _, v := range release.Known() {
-		t := schemas[v].root
+	for _, v := range Releases() {
+		t := schemas()[v].root
 		for i := 0; t != nil && i < len(steps); i++ {
 			if t.kind == objectKind {
 				t = t.fields[steps[i]]

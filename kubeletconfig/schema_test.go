@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodefit/nodefit/internal/decode"
-	"github.com/nodefit/nodefit/release"
 )
 
 func TestSettingsHasEveryGeneratedField(t *testing.T) {
@@ -28,7 +27,7 @@ func TestSettingsHasEveryGeneratedField(t *testing.T) {
 			}
 		}
 	}
-	for _, v := range release.Known() {
-		check(v.String(), schemas[v].root, reflect.TypeFor[Settings]())
+	for _, v := range Releases() {
+		check(v.String(), schemas()[v].root, reflect.TypeFor[Settings]())
 	}
 }

@@ -16,9 +16,11 @@ import (
 type typeChecker struct {
 	version release.Version
 	// merged is true after drop-ins, which the kubelet decodes more loosely.
-	merged   bool
-	findings *Findings
-	steps    []step
+	merged bool
+	report *report
+	// source is that of the whole tree, or zero if it has several.
+	source Source
+	steps  []step
 }
 
 // step leads to a field, or to an item of a list or a map.
@@ -89,7 +91,8 @@ func (c *typeChecker) value(t *fieldType, current, written any) any {
 			return checked
 		}
 	}
-	c.findings.add(SeverityError, c.path(), ReasonWrongType, "is %s; %s", describeValue(written), howToWrite(t.kind, written))
+	c.report.under(ruleFieldTypes).fail(c.path(), ReasonWrongType, "is %s", describeValue(written)).
+		remedy("%s", howToWrite(t.kind, written)).from(c.source)
 	return current
 }
 
@@ -118,15 +121,15 @@ func (c *typeChecker) resolve(t *fieldType, key string) (name string, known bool
 	if len(c.steps) == 1 && key == crashLoopThresholdKey {
 		return "", false
 	}
-	warn := func(format string, args ...any) {
-		c.findings.add(SeverityWarning, c.path(), ReasonUnknownField, format, args...)
+	warn := func(format string, args ...any) *draft {
+		return c.report.under(ruleUnknownFields).warn(c.path(), ReasonUnknownField, format, args...).from(c.source)
 	}
 	for name := range t.fields {
 		if strings.EqualFold(name, key) && c.merged {
-			warn("is in the wrong case, so a default or another file may win over it; write %s", name)
+			warn("is in the wrong case, so a default or another file may win over it").remedy("write %s", name)
 			return name, true
 		} else if strings.EqualFold(name, key) {
-			warn("is in the wrong case, so the kubelet ignores it; write %s", name)
+			warn("is in the wrong case, so the kubelet ignores it").remedy("write %s", name)
 			return "", false
 		}
 	}
@@ -134,12 +137,13 @@ func (c *typeChecker) resolve(t *fieldType, key string) (name string, known bool
 	for i, s := range c.steps {
 		names[i] = s.name
 	}
+	ignored := warn("is not a field in %s, so the kubelet ignores it", c.version)
 	if others := releasesWith(names); len(others) == 1 {
-		warn("is not a field in %s, so the kubelet ignores it; only %s has it", c.version.Nearest(), others[0])
+		ignored.remedy("remove it, since only %s has it", others[0])
 	} else if len(others) > 1 {
-		warn("is not a field in %s, so the kubelet ignores it; %s to %s have it", c.version.Nearest(), others[0], others[len(others)-1])
+		ignored.remedy("remove it, since only %s to %s have it", others[0], others[len(others)-1])
 	} else {
-		warn("is not a field in %s, so the kubelet ignores it%s", c.version.Nearest(), text.DidYouMean(key, maps.Keys(t.fields)))
+		ignored.remedy("%s", text.Suggest(key, maps.Keys(t.fields), "remove it"))
 	}
 	return "", false
 }
@@ -170,7 +174,7 @@ func (c *typeChecker) items(t *fieldType, written []any) []any {
 
 // item returns nil for a zero, which decodes to one again.
 func (c *typeChecker) item(t *fieldType, written any) (_ any, ok bool) {
-	before := len(*c.findings)
+	before := len(c.report.drafts)
 	checked := c.value(t, nil, written)
-	return checked, len(*c.findings) == before
+	return checked, len(c.report.drafts) == before
 }

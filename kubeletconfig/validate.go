@@ -1,47 +1,25 @@
 package kubeletconfig
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/release"
 )
 
-// Option describes the kubelet's host. Without any it is Linux with cgroup
-// v2, and the capabilities of its container runtime are unknown.
-type Option func(*host)
-
-type host struct {
-	windows, cgroupV1 bool
-	runtime           map[features.Capability]bool
-}
-
-// OnCgroupV1 says that the host is Linux with cgroup v1.
-func OnCgroupV1() Option { return func(h *host) { h.cgroupV1, h.windows = true, false } }
-
-// OnWindows says that the host runs Windows.
-func OnWindows() Option { return func(h *host) { h.windows, h.cgroupV1 = true, false } }
-
-// WithRuntime says what the host's container runtime is and is not capable of.
-func WithRuntime(capabilities map[features.Capability]bool) Option {
-	capabilities = maps.Clone(capabilities)
-	return func(h *host) { h.runtime = maps.Clone(capabilities) }
-}
-
 // Validate returns every problem that a kubelet of release v would have with
 // the configuration. An error means that it would not start.
 //
-// A release without tables is judged as the nearest that has them, with a
-// warning, and an unknown gate is then only a warning too.
+// A release outside [Releases] is judged as the nearest of them, with a warning,
+// and an unknown gate or flag is then only a warning too.
 func (c *Config) Validate(v release.Version, opts ...Option) Findings {
-	return c.check(v, opts).findings
+	_, findings := c.check(v, opts)
+	return findings
 }
 
 // Effective returns the values that a kubelet of release v would run with,
-// defaults and drop-ins applied. Relative paths stay relative. It fails if
+// defaults, drop-ins and flags applied. Relative paths stay relative. It fails if
 // that kubelet would not start.
 func (c *Config) Effective(v release.Version, opts ...Option) (*Settings, error) {
 	checked, err := c.started(v, opts)
@@ -58,59 +36,50 @@ func (c *Config) NodeConfiguration(v release.Version, opts ...Option) (features.
 	if err != nil {
 		return features.NodeConfiguration{}, err
 	}
+	return checked.nodeConfiguration(), nil
+}
+
+func (r *resolved) nodeConfiguration() features.NodeConfiguration {
 	return features.NodeConfiguration{
-		Version:      v,
-		FeatureGates: checked.gates,
-		StaticConfig: features.StaticConfiguration{CPUManagerPolicy: checked.CPUManagerPolicy},
-		Runtime:      checked.host.runtime,
-	}, nil
-}
-
-func (c *Config) started(v release.Version, opts []Option) (*checker, error) {
-	checked := c.check(v, opts)
-	if err := checked.findings.Err(); err != nil {
-		return nil, fmt.Errorf("kubelet %s would not start: %w", v, err)
+		Version:      r.version,
+		FeatureGates: r.gates,
+		StaticConfig: features.StaticConfiguration{CPUManagerPolicy: r.CPUManagerPolicy},
+		Runtime:      maps.Clone(r.host.runtime),
 	}
-	return checked, nil
 }
 
-// rule is one check, for the releases from since to until. A zero bound is no bound.
-type rule struct {
-	since, until release.Version
-	check        func(*checker)
-}
-
-var rules = slices.Concat(
-	numberRules, servingRules, imageRules, cgroupRules, reservationRules, evictionRules,
-	cpuRules, topologyRules, memoryRules, lifecycleRules, loggingRules, sysctlRules, hostRules,
-)
-
-func (c *Config) check(v release.Version, opts []Option) *checker {
-	if c == nil {
-		c = &Config{}
+func (c *Config) started(v release.Version, opts []Option) (*resolved, error) {
+	settings, findings := c.check(v, opts)
+	if err := wouldNotStart(v, findings); err != nil {
+		return nil, err
 	}
-	run := &checker{version: v, findings: slices.Clone(c.notes)}
+	return settings, nil
+}
+
+func wouldNotStart(v release.Version, findings Findings) error {
+	if err := findings.Err(); err != nil {
+		return fmt.Errorf("kubelet %s would not start: %w", v, err)
+	}
+	return nil
+}
+
+func (c *Config) check(v release.Version, opts []Option) (*resolved, Findings) {
+	c = c.clone()
+	found := &c.notes
 	if !v.IsValid() {
-		run.fail("", ReasonUnknownRelease, "the release is the zero version; use release.Parse or release.Latest")
-		return run
+		zero := found.under(ruleRelease).fail("", ReasonUnknownRelease, "the release is the zero version").remedy("use release.Parse or release.Latest")
+		return nil, Findings{zero.finished()}
 	}
-	if !v.IsKnown() {
-		run.warn("", ReasonUnknownRelease, "there are no tables for %s, so this is judged as %s would; its own rules may differ", v, v.Nearest())
+	if nearest := nearestRelease(v); nearest != v {
+		found.under(ruleRelease).warn("", ReasonUnknownRelease, "there are no tables for %s, so this is judged as %s would", v, nearest).
+			remedy("check what changed between the two")
 	}
-	for _, opt := range opts {
-		if opt != nil {
-			opt(&run.host)
-		}
-	}
-	run.resolve(c)
+	run := &checker{resolve(c, v, newHost(opts), found), found}
 	for _, r := range rules {
-		if v.Nearest().Within(r.since, r.until) {
+		if r.check != nil && run.nearest.Within(r.since, release.Version{}) {
+			found.under(r.id)
 			r.check(run)
 		}
 	}
-	slices.SortFunc(run.findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
-	})
-	run.findings = slices.Compact(run.findings)
-	return run
+	return run.resolved, found.findings(run.resolved)
 }

@@ -87,7 +87,7 @@ func TestFindings(t *testing.T) {
 		{"1.37", "tracing: {endpoint: 'http://collector'}", "error InvalidValue tracing.endpoint", ""},
 		{"1.41", "future: 1\nfeatureGates: {Future: true}\nshowHiddenMetricsForVersion: '1.40'",
 			"warning UnknownRelease, warning UnknownGate featureGates[Future], warning UnknownField future", "as 1.38 would"},
-		{"1.34", "featureGates: {InPlacePodVerticalScaling: false}", "warning UnknownRelease", ""},
+		{"1.31", "featureGates: {InPlacePodVerticalScaling: false}", "warning UnknownRelease", "as 1.32 would"},
 	} {
 		findings := parse(t, tc.body).Validate(v(tc.version))
 		if assert.Equal(t, tc.want, brief(findings), tc.body) && tc.want != "" {
@@ -121,7 +121,7 @@ func TestHosts(t *testing.T) {
 		{v1, "", "error UnsupportedHost failCgroupV1"},
 		{v1, "failCgroupV1: false\nmemorySwap: {swapBehavior: LimitedSwap}", "error UnsupportedHost memorySwap.swapBehavior"},
 		{windows, `podLogsDir: C:\logs` + "\ncontainerRuntimeEndpoint: npipe:////./pipe/containerd", ""},
-		{windows, "userNamespaces: {}", "error UnsupportedHost userNamespaces"},
+		{windows, "userNamespaces: {}\ncontainerRuntimeEndpoint: npipe:////./pipe/containerd", "error UnsupportedHost userNamespaces"},
 	} {
 		assert.Equal(t, tc.want, brief(parse(t, tc.body).Validate(v("1.37"), tc.host)))
 	}

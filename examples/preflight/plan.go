@@ -26,8 +26,7 @@ func readPlan(opts options, r *report) (*features.NodeConfiguration, error) {
 	}
 	findings := config.Validate(opts.kubeletVersion, opts.host)
 	for _, f := range findings {
-		problem, remedy, _ := strings.Cut(f.Message, "; ")
-		r.add(finding{Severity: string(f.Severity), Reason: "KubeletConfig", Object: "KubeletConfiguration/" + name, Path: f.Path, problem: problem, remedy: remedy})
+		r.add(finding{Severity: string(f.Severity), Reason: "KubeletConfig", Object: "KubeletConfiguration/" + name, Path: f.Path, problem: f.Problem, remedy: f.Remedy})
 	}
 	if findings.Err() != nil {
 		return nil, nil
