@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/framework/fit"
+	"github.com/nodefit/nodefit/framework/kubelet"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/release"
@@ -63,13 +63,16 @@ func main() {
 
 // nodesNeeded adds nodes of one group to a fork until every pod has a place.
 func nodesNeeded(fork *fit.Cluster, group nodeGroup, daemonSet *appsv1.DaemonSet, pending []inference.PodInfo) (int, error) {
-	node, err := templateNode(group)
+	predictor, err := predictorOf(group)
 	if err != nil {
 		return 0, err
 	}
+	capacity := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(group.cpu), corev1.ResourceMemory: resource.MustParse("16Gi")}
 	for added := 1; ; added++ {
-		node.Name = fmt.Sprint(group.name, "-", added)
-		node.Labels[corev1.LabelHostname] = node.Name
+		node, err := predictor.Node(fmt.Sprint(group.name, "-", added), capacity)
+		if err != nil {
+			return 0, err
+		}
 		if _, err := fork.AddNode(node, daemonSet); err != nil {
 			return 0, err
 		}
@@ -93,7 +96,7 @@ func nodesNeeded(fork *fit.Cluster, group nodeGroup, daemonSet *appsv1.DaemonSet
 	}
 }
 
-func templateNode(group nodeGroup) (*corev1.Node, error) {
+func predictorOf(group nodeGroup) (*kubelet.Predictor, error) {
 	version, err := release.Parse(group.kubeletVersion)
 	if err != nil {
 		return nil, err
@@ -102,13 +105,5 @@ func templateNode(group nodeGroup) (*corev1.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	predicted, err := config.NodeConfiguration(version)
-	if err != nil {
-		return nil, err
-	}
-	node := &corev1.Node{}
-	node.Labels = map[string]string{corev1.LabelOSStable: "linux"}
-	node.Status.NodeInfo.KubeletVersion = group.kubeletVersion
-	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(group.cpu), corev1.ResourcePods: resource.MustParse("110")}
-	return node, framework.Default().FillNode(node, predicted)
+	return kubelet.NewPredictor(nil, config, version)
 }

@@ -12,8 +12,11 @@ var taintsCheck = check{
 				if taint := &p.Taints[i]; q.repels(taint, q.pod.Spec.Tolerations) {
 					out.no(func() Reason {
 						reason := untolerated(taint)
-						if taint.Key == corev1.TaintNodeUnschedulable {
+						switch taint.Key {
+						case corev1.TaintNodeUnschedulable:
 							reason.Remedy = "run kubectl uncordon on the node, which also removes this taint"
+						case "node.cloudprovider.kubernetes.io/uninitialized":
+							reason.Remedy = "wait for the cloud controller manager to remove this taint, or remove it from a predicted Node"
 						}
 						return reason
 					})

@@ -79,8 +79,12 @@ func (c *Cluster) Delete(obj runtime.Object) error {
 // SetKubeletConfig gives the configuration of a node's kubelet, which the Node
 // does not show. It decides the checks that are Unknown without it, such as
 // that of an unsafe sysctl. It is kept until the node is deleted, or a nil
-// config is set. The node may be added later.
+// config is set. The node may be added later. A partial config is refused,
+// since the checks would guess at the rest of it.
 func (c *Cluster) SetKubeletConfig(node string, config *kubeletconfig.Config) error {
+	if config.IsPartial() {
+		return errors.New("these are only a part of the kubelet's settings; give the rest as well, such as the node's /configz")
+	}
 	return c.write(func(s *state) error {
 		s.setKubeletConfig(node, config)
 		return nil

@@ -119,4 +119,8 @@ func TestKubeletConfigFollowsTheNode(t *testing.T) {
 	assert.Equal(t, []string{"n"}, survey(t, cluster, unsafe).Nodes(fit.Yes))
 	require.NoError(t, errors.Join(cluster.Delete(node("n")), cluster.Upsert(node("n"))))
 	assert.Equal(t, []string{"n", "twin"}, survey(t, cluster, unsafe).Nodes(fit.Unknown))
+
+	partial, err := kubeletconfig.FromFlags("--config=/etc/kubelet.yaml")
+	require.NoError(t, err)
+	assert.ErrorContains(t, cluster.SetKubeletConfig("n", partial), "only a part")
 }

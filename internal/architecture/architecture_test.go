@@ -26,7 +26,8 @@ const belowFramework = "features inference matching release"
 // mayImport lists the public packages that each may import, besides internal ones.
 var mayImport = map[string]string{
 	"framework/admission":     "framework " + belowFramework,
-	"framework/kubelet":       "framework " + belowFramework,
+	"kubeletconfig/providers": "kubeletconfig release",
+	"framework/kubelet":       "framework kubeletconfig " + belowFramework,
 	"framework/fit":           "framework kubeletconfig podutil " + belowFramework,
 	"framework/frameworktest": "framework framework/fit " + belowFramework,
 	"framework":               belowFramework,
