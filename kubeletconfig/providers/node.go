@@ -1,0 +1,77 @@
+package providers
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// node is a value of a document, with its path. A value that is absent is nil.
+type node struct {
+	path  string
+	value any
+}
+
+// at follows keys with dots between them.
+func (n node) at(path string) node {
+	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
+		n = n.member(key)
+	}
+	return n
+}
+
+func (n node) member(key string) node {
+	object, _ := n.value.(map[string]any)
+	return node{strings.TrimPrefix(n.path+"."+key, "."), object[key]}
+}
+
+func (n node) exists() bool { return n.value != nil }
+
+// keys returns those of a map, sorted.
+func (n node) keys() []string {
+	object, _ := n.value.(map[string]any)
+	return slices.Sorted(maps.Keys(object))
+}
+
+func (n node) isMap() bool {
+	_, is := n.value.(map[string]any)
+	return is
+}
+
+// items returns those of a list. Any other value stands for a list of itself.
+func (n node) items() []node {
+	list, isList := n.value.([]any)
+	if !isList && n.exists() {
+		return []node{n}
+	}
+	items := make([]node, len(list))
+	for i, item := range list {
+		items[i] = node{n.path + "[" + strconv.Itoa(i) + "]", item}
+	}
+	return items
+}
+
+// text returns a string, number or boolean as it would stand on a command line, and "" for anything else.
+func (n node) text() string {
+	switch n.value.(type) {
+	case string, bool, json.Number:
+		return fmt.Sprint(n.value)
+	}
+	return ""
+}
+
+// mentions reports whether a lower-case word occurs anywhere in the value.
+func (n node) mentions(word string) bool {
+	return strings.Contains(strings.ToLower(fmt.Sprint(n.value)), word)
+}
+
+// group returns the API group of a document.
+func (n node) group() string {
+	group, _, _ := strings.Cut(n.member("apiVersion").text(), "/")
+	return group
+}
+
+func (n node) kind() string { return n.member("kind").text() }

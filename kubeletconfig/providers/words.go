@@ -1,0 +1,92 @@
+package providers
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodefit/nodefit/internal/text"
+	"github.com/nodefit/nodefit/kubeletconfig"
+)
+
+// shellToken matches the next piece of a command line. A template's action and
+// a command substitution stay whole, so that they can be named as they were written.
+var shellToken = regexp.MustCompile(`(?s)\A(?:\s+|\\.?|\{\{[^}\n]*\}\}|\$\([^)\n]*\)|'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\'"{$]+|[{$])`)
+
+var quotedEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`, "\\\n", "")
+
+// lines splits text into the words of each line, with the quoting, comments and continued lines
+// that shells and systemd share. A backslash before a letter stays, as in a Windows path.
+func (f *finder) lines(content string) (lines [][]string) {
+	var words []string
+	var word strings.Builder
+	inWord := false
+	for rest := content + "\n"; rest != ""; {
+		if rest[0] == '#' && !inWord {
+			_, rest, _ = strings.Cut(rest, "\n")
+			rest = "\n" + rest
+		}
+		token := shellToken.FindString(rest)
+		if token == "" {
+			f.fail(fmt.Errorf("the quote that opens %s is never closed", text.Quote(rest)))
+			return nil
+		}
+		rest = rest[len(token):]
+		switch {
+		case token == "\\\n":
+			continue
+		case strings.Trim(token, " \t\r\n\f") == "":
+			if inWord {
+				words = append(words, word.String())
+			}
+			if word, inWord = (strings.Builder{}), false; strings.Contains(token, "\n") && len(words) > 0 {
+				lines, words = append(lines, words), nil
+			}
+			continue
+		case token[0] == '\'':
+			token = token[1 : len(token)-1]
+		case token[0] == '"':
+			token = quotedEscapes.Replace(token[1 : len(token)-1])
+		case token[0] == '\\' && strings.ContainsAny(token[1:], ` "'<>;$*`):
+			token = token[1:]
+		}
+		word.WriteString(token)
+		inWord = true
+	}
+	if inWord {
+		words = append(words, word.String())
+	}
+	if len(words) > 0 {
+		lines = append(lines, words)
+	}
+	return lines
+}
+
+func (f *finder) words(content string) []string { return slices.Concat(f.lines(content)...) }
+
+// afterKubelet returns the arguments that follow the kubelet's program.
+func afterKubelet(words []string) (args []string, found bool) {
+	i := slices.IndexFunc(words, func(word string) bool {
+		program := word[strings.LastIndexAny(word, `/\`)+1:]
+		return !strings.Contains(word, "=") && (program == "kubelet" || program == "kubelet.exe")
+	})
+	return words[i+1:], i >= 0
+}
+
+// readCommandLine also reads /proc/PID/cmdline, which has a NUL after each argument.
+func (f *finder) readCommandLine(content string) {
+	args := strings.Split(strings.TrimRight(content, "\x00\n"), "\x00")
+	if !strings.Contains(content, "\x00") {
+		args = f.words(content)
+	}
+	b := f.newPool("command line", "")
+	// Flags without the program may be only some of them.
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		args, _ = afterKubelet(args)
+		if !slices.ContainsFunc(args, variable.MatchString) {
+			b.pool.whole, _ = kubeletconfig.FromFlags() // Without arguments it cannot fail.
+		}
+	}
+	b.flags("the command line", args)
+}
