@@ -15,7 +15,6 @@ import (
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/fixture"
-	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/labels"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/podutil"
@@ -135,24 +134,4 @@ func TestDifferentOnTheMasterRole(t *testing.T) {
 	theirs, _ := nodeapi.GetNodeLabelDeprecatedMessage(masterRole)
 	ours, _ := labels.GetNodeLabelDeprecatedMessage(masterRole)
 	require.Equal(t, target.AtLeast(v138), theirs == ours)
-}
-
-func TestDifferentOnConfigs(t *testing.T) {
-	defer resetGates()
-	useCgroupV2(true)
-	for file, weAccept := range map[string]bool{
-		configHeader + "crashLoopThreshold: 11\n":       false,
-		configHeader + "kubeReserved: {pid: '1e100'}\n": false,
-		configHeader + "---\n" + configHeader:           false,
-		"kind: InitConfiguration\n---\n" + configHeader: true,
-		"---\n---\n" + configHeader:                     true,
-	} {
-		_, _, theirRefusal := startKubelet(t, t.TempDir(), []byte(file), nil)
-		parsed, ourRefusal := kubeletconfig.Parse([]byte(file))
-		if ourRefusal == nil {
-			ourRefusal = parsed.Validate(target).Err()
-		}
-		require.Equal(t, weAccept, ourRefusal == nil, file)
-		require.Equal(t, !weAccept, theirRefusal == nil, file)
-	}
 }

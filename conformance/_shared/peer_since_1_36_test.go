@@ -2,13 +2,10 @@ package conformance
 
 import (
 	"testing"
-	_ "unsafe" // for linkname
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	cliflag "k8s.io/component-base/cli/flag"
 	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
-	"k8s.io/kubernetes/pkg/kubelet/apis/config"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
@@ -33,13 +30,6 @@ func peerSet(names []string) ndf.FeatureSet { return peer.MustMapSorted(names) }
 func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
 	return peer.MatchNode(peer.MustMapSorted(required), node)
 }
-
-func parseCurves(kc *config.KubeletConfiguration) error {
-	return errOf(cliflag.TLSCurvePreferences(kc.TLSCurvePreferences))
-}
-
-//go:linkname mergeKubeletConfigurations k8s.io/kubernetes/cmd/kubelet/app.mergeKubeletConfigurations
-func mergeKubeletConfigurations(kc *config.KubeletConfiguration, dir string) (skipped []string, err error)
 
 func TestDifferentBetweenFrameworks(t *testing.T) {
 	registry := []ndf.Feature{stubFeature{name: "B"}, stubFeature{name: "A"}}

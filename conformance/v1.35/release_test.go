@@ -1,13 +1,10 @@
 package conformance
 
 import (
-	_ "unsafe" // for linkname
-
 	corev1 "k8s.io/api/core/v1"
 	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
 	ndffeatures "k8s.io/component-helpers/nodedeclaredfeatures/features"
 	"k8s.io/kubernetes/pkg/apis/core"
-	"k8s.io/kubernetes/pkg/kubelet/apis/config"
 )
 
 const minorVersion = "1.35"
@@ -30,11 +27,5 @@ func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
 	return ndf.MatchNode(ndf.NewFeatureSet(required...), node)
 }
 
-// This release has neither TLS curves nor defaulting after admission.
-
-func parseCurves(*config.KubeletConfiguration) error { return nil }
-
+// This release has no defaulting after admission.
 func defaultAfterAdmission(*core.Pod) {}
-
-//go:linkname mergeKubeletConfigurations k8s.io/kubernetes/cmd/kubelet/app.mergeKubeletConfigurations
-func mergeKubeletConfigurations(kc *config.KubeletConfiguration, dir string) error

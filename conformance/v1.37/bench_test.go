@@ -10,14 +10,18 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
 	ndffeatures "k8s.io/component-helpers/nodedeclaredfeatures/features"
 	resourcehelper "k8s.io/component-helpers/resource"
+	configscheme "k8s.io/kubernetes/pkg/kubelet/apis/config/scheme"
 	"k8s.io/kubernetes/pkg/kubelet/apis/config/validation"
+	"k8s.io/kubernetes/pkg/kubelet/kubeletconfig/util/codec"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
+	"github.com/nodefit/nodefit/framework/kubelet"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/fixture"
 	"github.com/nodefit/nodefit/kubeletconfig"
@@ -176,7 +180,8 @@ func BenchmarkRequests(b *testing.B) {
 }
 
 func BenchmarkKubeletConfig(b *testing.B) {
-	useCgroupV2(true)
+	_, codecs, err := configscheme.NewSchemeAndCodecs(serializer.EnableStrict)
+	require.NoError(b, err)
 	data, err := os.ReadFile("../../kubeletconfig/testdata/kubeadm.yaml")
 	require.NoError(b, err)
 	compare(b, "kubeadm", func() {
@@ -184,8 +189,23 @@ func BenchmarkKubeletConfig(b *testing.B) {
 		require.NoError(b, err)
 		require.NoError(b, parsed.Validate(target).Err())
 	}, func() {
-		decoded, err := decodeConfig(data)
+		decoded, err := codec.DecodeKubeletConfiguration(b.Context(), codecs, data)
 		require.NoError(b, err)
+		decoded.FailCgroupV1 = false // The real validation reads this machine's cgroup version.
 		require.NoError(b, validation.ValidateKubeletConfiguration(decoded, defaultGates))
 	})
+}
+
+// BenchmarkPredict has no peer. It compares the first machine size of a config with each further one.
+func BenchmarkPredict(b *testing.B) {
+	data, err := os.ReadFile("../../kubeletconfig/testdata/kubeadm.yaml")
+	require.NoError(b, err)
+	config, err := kubeletconfig.Parse(data)
+	require.NoError(b, err)
+	capacity := fixture.Amounts("cpu", "8", "memory", "32Gi", "ephemeral-storage", "100Gi")
+	predictor, err := kubelet.NewPredictor(fw, config, target)
+	require.NoError(b, err)
+	compare(b, "further,first",
+		func() { _, _ = predictor.Node("node", capacity) },
+		func() { _, _ = kubelet.Predict(fw, config, target, kubeletconfig.OnMachine(capacity)) })
 }

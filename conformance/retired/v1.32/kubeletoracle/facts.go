@@ -1,0 +1,1 @@
+../../../_shared/kubeletoracle/facts.go

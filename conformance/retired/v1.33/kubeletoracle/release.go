@@ -1,0 +1,39 @@
+package main
+
+import (
+	"unsafe"
+
+	"github.com/opencontainers/cgroups"
+	"k8s.io/kubernetes/pkg/kubelet/apis/config"
+)
+
+// This file has what differs between releases, and cannot be bridged by reflection.
+
+// serverLoadsKeyPair is true if the server itself opens the certificate and its key, and so exits without one of them.
+const serverLoadsKeyPair = true
+
+//go:linkname loadConfigFile k8s.io/kubernetes/cmd/kubelet/app.loadConfigFile
+func loadConfigFile(name string) (*config.KubeletConfiguration, error)
+
+//go:linkname mergeKubeletConfigurations k8s.io/kubernetes/cmd/kubelet/app.mergeKubeletConfigurations
+func mergeKubeletConfigurations(kc *config.KubeletConfiguration, dir string) error
+
+//go:linkname kubeletMappings k8s.io/kubernetes/pkg/kubelet.(*Kubelet).getKubeletMappings
+func kubeletMappings(unusedReceiver unsafe.Pointer) (first, length uint32, err error)
+
+func (usernsHost) GetKubeletMappings() (first, length uint32, err error) {
+	return kubeletMappings(nil)
+}
+
+// hostIsCgroupV2 is where the kubelet remembers what it read from the host.
+// Setting it lets one machine stand for both kinds.
+//
+//go:linkname hostIsCgroupV2 github.com/opencontainers/cgroups.isUnified
+var hostIsCgroupV2 bool
+
+func useCgroupV2(v2 bool) {
+	cgroups.IsCgroup2UnifiedMode()
+	hostIsCgroupV2 = v2
+}
+
+func parseCurves(*config.KubeletConfiguration) error { return nil }

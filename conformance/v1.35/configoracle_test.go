@@ -1,1 +1,0 @@
-../_shared/configoracle_test.go

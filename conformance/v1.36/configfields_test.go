@@ -1,1 +1,0 @@
-../_shared/configfields_test.go

@@ -1,1 +1,0 @@
-../_shared/coverage_test.go

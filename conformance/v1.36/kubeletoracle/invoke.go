@@ -1,0 +1,1 @@
+../../_shared/kubeletoracle/invoke.go

@@ -1,1 +1,0 @@
-../_shared/configvalues_test.go

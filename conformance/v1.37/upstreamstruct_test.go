@@ -1,0 +1,1 @@
+../_shared/upstreamstruct_test.go
