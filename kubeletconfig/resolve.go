@@ -3,6 +3,7 @@ package kubeletconfig
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/release"
@@ -102,11 +103,7 @@ func (r *resolver) defaultsWithoutFile() map[string]any {
 }
 
 func (r *resolver) fill(settings *Settings, tree map[string]any) {
-	data, err := json.Marshal(tree)
-	if err == nil {
-		err = json.Unmarshal(data, settings)
-	}
-	if err != nil {
+	if err := assign(reflect.ValueOf(settings).Elem(), tree); err != nil {
 		r.under(ruleFieldTypes).fail("", ReasonWrongType, "the configuration cannot be decoded: %v", err).remedy("correct that value")
 	}
 }

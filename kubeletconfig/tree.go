@@ -1,6 +1,16 @@
 package kubeletconfig
 
-import "strings"
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodefit/nodefit/internal/decode"
+)
 
 // A tree is settings as JSON values, before they are decoded into [Settings].
 
@@ -52,4 +62,56 @@ func mergePatch(tree, patch map[string]any) {
 			tree[key] = value
 		}
 	}
+}
+
+// assign decodes a tree whose types have been checked. It sets plain values
+// itself, since to go through JSON for all of them takes a third of a validation's time.
+func assign(into reflect.Value, tree any) error {
+	if into.Kind() == reflect.Pointer && tree != nil {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
+	if reflect.TypeOf(tree) == into.Type() {
+		into.Set(reflect.ValueOf(tree))
+		return nil
+	}
+	switch tree := tree.(type) {
+	case json.Number:
+		if into.CanInt() {
+			into.SetInt(wholeNumber(tree))
+			return nil
+		}
+	case string:
+		if duration, is := into.Addr().Interface().(*metav1.Duration); is {
+			var err error
+			duration.Duration, err = time.ParseDuration(tree)
+			return err
+		}
+	case map[string]any:
+		if into.Kind() == reflect.Struct {
+			return assignFields(into, tree)
+		}
+	}
+	data, err := json.Marshal(tree)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into.Addr().Interface())
+}
+
+var settingsFields = sync.OnceValue(func() map[string]reflect.StructField { return decode.Fields(reflect.TypeFor[Settings]()) })
+
+func assignFields(into reflect.Value, tree map[string]any) error {
+	fields := settingsFields()
+	if into.Type() != reflect.TypeFor[Settings]() {
+		fields = decode.Fields(into.Type())
+	}
+	for key, value := range tree {
+		if field, exists := fields[key]; exists {
+			if err := assign(into.FieldByIndex(field.Index), value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
