@@ -84,7 +84,10 @@ func generated(t *testing.T, path string, content []byte) {
 	require.True(t, string(stored) == string(content), "%s is stale; run conformance/run generate", path)
 }
 
-type object = map[string]any
+type (
+	object = map[string]any
+	values = []any
+)
 
 func toJSON(value any) []byte {
 	data, err := json.Marshal(value)
