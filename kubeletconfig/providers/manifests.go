@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,9 +13,17 @@ import (
 	"github.com/nodefit/nodefit/kubeletconfig"
 )
 
+// decodeStream reads JSON as such where it can, since YAML lacks some of JSON's escapes.
+func decodeStream(data []byte) iter.Seq2[decode.Document, error] {
+	if tree, repeatedKeys, err := decode.JSONTree(data); err == nil && len(repeatedKeys) == 0 {
+		return func(yield func(decode.Document, error) bool) { yield(decode.Document{Number: 1, Tree: tree}, nil) }
+	}
+	return decode.YAML(data)
+}
+
 // documents decodes YAML or JSON that stands at a path, and takes the items out of any List.
 func (f *finder) documents(n node) (documents []node, repeatedKeys []string) {
-	for document, err := range decode.YAML([]byte(n.text())) {
+	for document, err := range decodeStream([]byte(n.text())) {
 		if err != nil {
 			if strings.Contains(n.text(), "{{") {
 				err = fmt.Errorf("%w; if it is a template, render it first", err)

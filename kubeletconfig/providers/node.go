@@ -25,7 +25,10 @@ func (n node) at(path string) node {
 
 func (n node) member(key string) node {
 	object, _ := n.value.(map[string]any)
-	return node{strings.TrimPrefix(n.path+"."+key, "."), object[key]}
+	// Every member repeats its parent's path, so a huge key must not make that huge.
+	const longestPath = 512
+	parent := strings.ToValidUTF8(n.path[:min(len(n.path), longestPath)], "")
+	return node{strings.TrimPrefix(parent+"."+key, "."), object[key]}
 }
 
 func (n node) exists() bool { return n.value != nil }

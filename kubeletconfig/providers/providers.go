@@ -81,7 +81,7 @@ func Find(data []byte) ([]Pool, error) {
 		return nil, err
 	}
 	f := &finder{}
-	f.readFile(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	f.readFile(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	switch {
 	case f.err != nil:
 		return nil, f.err

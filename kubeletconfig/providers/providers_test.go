@@ -55,7 +55,7 @@ func judge(content string) (string, error) {
 
 func TestFormats(t *testing.T) {
 	for _, tc := range fileCases(t) {
-		for _, content := range []string{tc.content, "\ufeff" + strings.ReplaceAll(tc.content, "\n", "\r\n"), "\n" + strings.TrimSpace(tc.content)} {
+		for _, content := range []string{tc.content, "\ufeff" + strings.ReplaceAll(tc.content, "\n", "\r\n"), strings.ReplaceAll(tc.content, "\n", "\r"), "\n" + strings.TrimSpace(tc.content)} {
 			got, err := judge(content)
 			if !assert.NoError(t, err, tc.name) || !assert.Equal(t, tc.want, got, tc.name) {
 				break

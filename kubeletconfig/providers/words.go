@@ -12,7 +12,7 @@ import (
 
 // shellToken matches the next piece of a command line. A template's action and
 // a command substitution stay whole, so that they can be named as they were written.
-var shellToken = regexp.MustCompile(`(?s)\A(?:\s+|\\.?|\{\{[^}\n]*\}\}|\$\([^)\n]*\)|'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\'"{$]+|[{$])`)
+var shellToken = regexp.MustCompile(`(?s)\A(?:\s+|\\.?|\{\{[^{}\n]*\}\}|\$\([^()\n]*\)|'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\'"{$]+|[{$])`)
 
 var quotedEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`, "\\\n", "")
 
@@ -24,8 +24,7 @@ func (f *finder) lines(content string) (lines [][]string) {
 	inWord := false
 	for rest := content + "\n"; rest != ""; {
 		if rest[0] == '#' && !inWord {
-			_, rest, _ = strings.Cut(rest, "\n")
-			rest = "\n" + rest
+			rest = rest[strings.IndexByte(rest, '\n'):] // The text ends in one.
 		}
 		token := shellToken.FindString(rest)
 		if token == "" {
