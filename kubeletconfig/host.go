@@ -44,12 +44,12 @@ func OnArchitecture(name string) Option { return func(h *host) { h.architecture 
 // OnMachine gives what the host has, as its Node's status.capacity would: cpu and
 // memory, and any ephemeral storage, huge pages and extended resources. A reservation that
 // does not fit is then an error. An amount of pods is ignored, since the kubelet sets that.
+// A nil capacity leaves the size unknown.
 //
 // An operating system sees less memory than a machine is sold with, so take the amount from a real Node.
 func OnMachine(capacity corev1.ResourceList) Option {
-	copied := corev1.ResourceList{}
-	maps.Copy(copied, capacity.DeepCopy())
-	return func(h *host) { h.capacity = copied }
+	capacity = capacity.DeepCopy()
+	return func(h *host) { h.capacity = capacity }
 }
 
 // WithRuntime says what the host's container runtime is and is not capable of.

@@ -34,9 +34,7 @@ type Overlay struct {
 func FromOverlays(base *Config, overlays ...Overlay) (*Config, error) {
 	c := base.clone()
 	c.partial = c.partial || base == nil
-	merged := map[string]any{}
-	mergePatch(merged, c.main.tree)
-	c.main.tree = merged
+	c.main.tree = cloneObjects(c.main.tree)
 	for _, overlay := range overlays {
 		if err := c.addOverlay(overlay); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", label(cmp.Or(overlay.Name, "an overlay")), err)

@@ -48,6 +48,10 @@ func TestOverlaysWinOverTheirBase(t *testing.T) {
 		assert.Equal(t, "file pool", config.Validate(v("1.37"))[0].Source.String())
 		assert.Len(t, effective(t, base, "1.37").KubeReserved, 1, "the base is unchanged")
 	}
-	_, err := kubeletconfig.FromOverlays(nil, kubeletconfig.Overlay{Name: "pool", Fields: []byte("[a]")})
+	unchanged, err := kubeletconfig.FromOverlays(parse(t, "syncFrequency: null"))
+	require.NoError(t, err)
+	assert.Equal(t, "error WrongType syncFrequency", brief(unchanged.Validate(v("1.37"))))
+
+	_, err = kubeletconfig.FromOverlays(nil, kubeletconfig.Overlay{Name: "pool", Fields: []byte("[a]")})
 	assert.ErrorContains(t, err, "reading pool")
 }

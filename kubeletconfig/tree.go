@@ -51,6 +51,18 @@ func hasPath(tree any, path string) bool {
 	return has || strings.Contains(key, `\`) || strings.HasSuffix(key, "...")
 }
 
+// cloneObjects copies all of a tree that mergePatch would change.
+func cloneObjects(tree map[string]any) map[string]any {
+	copied := make(map[string]any, len(tree))
+	for key, value := range tree {
+		if nested, isObject := value.(map[string]any); isObject {
+			value = cloneObjects(nested)
+		}
+		copied[key] = value
+	}
+	return copied
+}
+
 // mergePatch applies a JSON merge patch (RFC 7386), and shares no object with it.
 func mergePatch(tree, patch map[string]any) {
 	for key, value := range patch {

@@ -50,11 +50,7 @@ func TestKnownCommandLines(t *testing.T) {
 		}
 		require.NoError(t, json.Unmarshal(line, &tc))
 		for version, want := range tc.Answers {
-			var machine kubeletconfig.Option
-			if tc.Capacity != nil {
-				machine = kubeletconfig.OnMachine(tc.Capacity)
-			}
-			node, err := kubelet.Predict(nil, configOf(t, tc.Config, tc.Args...), version, machine)
+			node, err := kubelet.Predict(nil, configOf(t, tc.Config, tc.Args...), version, kubeletconfig.OnMachine(tc.Capacity))
 			if !assert.Equal(t, want.Error != "", err != nil, "%s in %s: %v", tc.Name, version, err) || err != nil {
 				continue
 			}
