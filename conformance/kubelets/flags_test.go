@@ -110,6 +110,10 @@ func (g *generator) eachFlagAlone() (all []question) {
 	} {
 		all = append(all, question{Args: keys(line)})
 	}
+	// These gates bring a default, which a flag turns on too late for.
+	for _, gate := range keys("KubeletCrashLoopBackOffMax KubeletEnsureSecretPulledImages") {
+		all = append(all, question{Files: []string{header + "featureGates: {" + gate + ": false}"}, Args: []string{"--feature-gates=" + gate + "=true"}})
+	}
 	return all
 }
 
