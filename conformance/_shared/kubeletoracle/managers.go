@@ -87,13 +87,13 @@ func (s *start) reservations(reservedCPUs cpuset.CPUSet) (settings cm.NodeAlloca
 }
 
 func (s *start) startManagers() {
-	kc, info := s.kc, machineInfo(s.question.Capacity)
+	kc, info := s.kc, machineInfo(s.Capacity)
 	reservedCPUs := must(cpuset.Parse(kc.ReservedSystemCPUs)) // Validation has parsed it.
 	if slices.ContainsFunc(reservedCPUs.List(), func(cpu int) bool { return cpu >= info["num_cores"].(int) }) {
 		s.refuse("machine reservedSystemCPUs", errors.New("restated: the machine lacks a reserved CPU"))
 	}
 	settings := s.reservations(reservedCPUs)
-	if len(s.Refusals) > 0 {
+	if len(s.answer.Refusals) > 0 {
 		return
 	}
 	for key, reserved := range map[string]corev1.ResourceList{"kube": settings.KubeReserved, "system": settings.SystemReserved} {
@@ -104,12 +104,12 @@ func (s *start) startManagers() {
 	}
 
 	capacity := must(invoke(cadvisor.CapacityFromMachineInfo, info)).(corev1.ResourceList)
-	if storage, has := s.question.Capacity[corev1.ResourceEphemeralStorage]; has && kc.LocalStorageCapacityIsolation {
+	if storage, has := s.Capacity[corev1.ResourceEphemeralStorage]; has && kc.LocalStorageCapacityIsolation {
 		capacity[corev1.ResourceEphemeralStorage] = storage
 	}
 	manager, pointer := newContainerManager(settings, capacity)
 	s.refuse("machine kubeReserved systemReserved evictionHard reservedSystemCPUs", validateNodeAllocatable(pointer))
-	if len(s.Refusals) > 0 {
+	if len(s.answer.Refusals) > 0 {
 		return
 	}
 
@@ -153,5 +153,5 @@ func (s *start) setNodeStatus(info object, capacity corev1.ResourceList, manager
 	}
 	var node corev1.Node
 	check(must(invoke(nodestatus.MachineInfo, append(args, s.kc.LocalStorageCapacityIsolation)...)).(nodestatus.Setter)(context.Background(), &node))
-	s.answer.Capacity, s.Allocatable = node.Status.Capacity, node.Status.Allocatable
+	s.answer.Capacity, s.answer.Allocatable = node.Status.Capacity, node.Status.Allocatable
 }

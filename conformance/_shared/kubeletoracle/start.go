@@ -38,9 +38,9 @@ var defaultGates = utilfeature.DefaultMutableFeatureGate
 // start is one kubelet on its way up.
 type start struct {
 	question
-	answer
-	flags *options.KubeletFlags
-	kc    *config.KubeletConfiguration
+	answer answer
+	flags  *options.KubeletFlags
+	kc     *config.KubeletConfiguration
 }
 
 // refuse records an error, if there is one, with each of its parts.
@@ -51,7 +51,7 @@ func (s *start) refuse(about string, err error) {
 			s.refuse(about, part)
 		}
 	} else if err != nil {
-		s.Refusals = append(s.Refusals, refusal{about, strings.ReplaceAll(err.Error(), must(os.Getwd()), "/etc/kubelet")})
+		s.answer.Refusals = append(s.answer.Refusals, refusal{about, strings.ReplaceAll(err.Error(), must(os.Getwd()), "/etc/kubelet")})
 	}
 }
 
@@ -61,18 +61,18 @@ func ask(q question) answer {
 	useCgroupV2(!q.CgroupV1)
 	s := &start{question: q}
 	for _, step := range []func(){s.parseFlags, s.loadFiles, s.validate, s.runParsers, s.startManagers} {
-		if step(); len(s.Refusals) > 0 {
-			slices.SortFunc(s.Refusals, func(a, b refusal) int { return strings.Compare(a.Message, b.Message) })
-			return answer{Refusals: s.Refusals}
+		if step(); len(s.answer.Refusals) > 0 {
+			slices.SortFunc(s.answer.Refusals, func(a, b refusal) int { return strings.Compare(a.Message, b.Message) })
+			return answer{Refusals: s.answer.Refusals}
 		}
 	}
 
-	s.Settings, s.Gates, s.Labels = versioned(s.kc), map[string]bool{}, s.flags.NodeLabels
+	s.answer.Settings, s.answer.Gates, s.answer.Labels = versioned(s.kc), map[string]bool{}, s.flags.NodeLabels
 	for key, usual := range emptyFile() {
-		if value, set := s.Settings[key]; !set {
-			s.Settings[key] = nil
+		if value, set := s.answer.Settings[key]; !set {
+			s.answer.Settings[key] = nil
 		} else if reflect.DeepEqual(value, usual) {
-			delete(s.Settings, key)
+			delete(s.answer.Settings, key)
 		}
 	}
 	// Asking about every gate is slow, so it is done only when one setting may have changed others.
@@ -80,7 +80,7 @@ func ask(q question) answer {
 	_, setsBeta := s.kc.FeatureGates["AllBeta"]
 	for name := range gates.GetAll() {
 		if _, isSet := s.kc.FeatureGates[string(name)]; (isSet || setsAlpha || setsBeta) && gates.Enabled(name) != defaultGates.Enabled(name) {
-			s.Gates[string(name)] = gates.Enabled(name)
+			s.answer.Gates[string(name)] = gates.Enabled(name)
 		}
 	}
 	return s.answer
