@@ -93,6 +93,10 @@ func (g *generator) eachFieldAlone() (all []question) {
 			all = append(all, question{Files: []string{header, g.file(object{path: value})}})
 		}
 	}
+	// The mixed questions seldom get this far on cgroup v1.
+	for _, field := range []string{"singleProcessOOMKill: false", "singleProcessOOMKill: true", "memorySwap: {swapBehavior: LimitedSwap}"} {
+		all = append(all, question{Files: []string{header + "failCgroupV1: false\n" + field}, CgroupV1: true})
+	}
 	return all
 }
 
