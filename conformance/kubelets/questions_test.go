@@ -97,7 +97,9 @@ func (g *generator) eachFieldAlone() (all []question) {
 	for _, field := range []string{"singleProcessOOMKill: false", "singleProcessOOMKill: true", "memorySwap: {swapBehavior: LimitedSwap}"} {
 		all = append(all, question{Files: []string{header + "failCgroupV1: false\n" + field}, CgroupV1: true})
 	}
-	return all
+	// They also seldom have this one name with its gate on.
+	tooLong := "featureGates: {DefaultPodSysctls: true}\ndefaultPodSysctls: {net." + strings.Repeat("a", 250) + ": '1'}"
+	return append(all, question{Files: []string{header + tooLong}})
 }
 
 func (g *generator) eachGateAlone() (all []question) {
