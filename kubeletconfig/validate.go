@@ -76,7 +76,7 @@ func (c *Config) check(v release.Version, opts []Option) (*resolved, Findings) {
 	}
 	run := &checker{resolve(c, v, newHost(opts), found), found}
 	for _, r := range rules {
-		if r.check != nil && run.nearest.Within(r.since, release.Version{}) {
+		if r.check != nil && run.nearest.AtLeast(r.since) {
 			found.under(r.id)
 			r.check(run)
 		}

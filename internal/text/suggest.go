@@ -33,8 +33,8 @@ func Suggest(name string, candidates iter.Seq[string], fallback string) string {
 // DidYouMean returns a suffix for a message that offers the closest
 // candidate, or "".
 func DidYouMean(name string, candidates iter.Seq[string]) string {
-	if likely := closest(name, candidates); likely != "" {
-		return "; did you mean " + likely + "?"
+	if suggestion := Suggest(name, candidates, ""); suggestion != "" {
+		return "; " + suggestion
 	}
 	return ""
 }
