@@ -20,7 +20,8 @@ import (
 )
 
 // Descriptor defines one feature. Name and Doc are required. It may gain
-// fields, so write it with field names.
+// fields, so write it with field names. Copy it with [Descriptor.Clone]. Its rules
+// are code, so compare descriptors by Name, and do not marshal them.
 type Descriptor struct {
 	// Name is what a node lists in status.declaredFeatures, and Doc says in a
 	// sentence what such a node can do.
@@ -79,6 +80,9 @@ func (d Descriptor) Validate() error {
 	for _, need := range d.StaticConfig {
 		check(need.CPUManagerPolicy == "", "StaticConfig has an alternative without a setting")
 		check(slices.Contains(need.Gates, ""), "StaticConfig has an empty gate name")
+	}
+	if err := errors.Join(d.Scheduling.Err(), d.Update.Err()); err != nil {
+		check(true, err.Error())
 	}
 	return errors.Join(errs...)
 }

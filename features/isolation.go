@@ -1,8 +1,6 @@
 package features
 
-import (
-	"github.com/nodefit/nodefit/inference"
-)
+import "github.com/nodefit/nodefit/inference"
 
 func hostNetworkUserNamespaces() Descriptor {
 	return Descriptor{

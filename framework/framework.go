@@ -40,7 +40,8 @@ var (
 )
 
 // Framework is a registry of features. It is safe for concurrent use, and
-// readers never wait. The zero value has no features.
+// readers never wait. The zero value has no features. Share it by its
+// pointer; to copy one, give its [Framework.Descriptors] to [New].
 type Framework struct {
 	writers sync.Mutex
 	current atomic.Pointer[registry]

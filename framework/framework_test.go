@@ -251,3 +251,13 @@ func FuzzPodJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestCheckBuild(t *testing.T) {
+	fw := framework.Default()
+	assert.NoError(t, fw.CheckBuild(release.MustParse("1.35")))
+	for version, want := range map[string]string{"1.36": "older than Kubernetes 1.36", "1.37": "[VolumeBindMountOptions]", "1.38": "k8s.io/api v0.38"} {
+		assert.ErrorContains(t, fw.CheckBuild(release.MustParse(version)), want)
+	}
+	assert.ErrorContains(t, new(framework.Framework).CheckBuild(release.MustParse("1.99")), "upgrade nodefit")
+	assert.Error(t, fw.CheckBuild(release.Version{}))
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/late"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
@@ -109,7 +110,7 @@ func explain[S inference.Subject](rules []featureRule[S], subject S, target rele
 
 // FeaturesNeedingJSON returns the features of release target whose fields this
 // build's k8s.io/api lacks. They are inferred for a pod from
-// [inference.FromJSON], and never for a typed one.
+// [inference.FromJSON] or [inference.FromUnstructured], and never for a typed one.
 func (f *Framework) FeaturesNeedingJSON(target release.Version) matching.Set {
 	var names []string
 	for _, d := range f.snapshot().descriptors {
@@ -118,4 +119,25 @@ func (f *Framework) FeaturesNeedingJSON(target release.Version) matching.Set {
 		}
 	}
 	return matching.NewSet(names...)
+}
+
+// CheckBuild returns an error if typed objects in this program can lack fields
+// that a cluster of release target has, because the program was built with an older
+// k8s.io/api. A pod that uses such a field would be placed on a node that cannot
+// run it. Call it once at start-up, unless you read pods as JSON or unstructured.
+func (f *Framework) CheckBuild(target release.Version) error {
+	if _, err := f.snapshotFor(target); err != nil {
+		return err
+	}
+	const otherwise = "read pods with inference.FromUnstructured"
+	upgrade := fmt.Sprintf("build with k8s.io/api v0.%d or later, or %s", target.Minor(), otherwise)
+	switch blind := f.FeaturesNeedingJSON(target); {
+	case !blind.IsEmpty():
+		return fmt.Errorf("this build's k8s.io/api lacks the pod fields that need the features %s in Kubernetes %s; %s", blind, target, upgrade)
+	case !release.Latest().AtLeast(target):
+		return fmt.Errorf("nodefit knows the fields of Kubernetes up to %s, and not those of %s; upgrade nodefit", release.Latest(), target)
+	case !late.BuildKnows(target):
+		return fmt.Errorf("this build's k8s.io/api is older than Kubernetes %s, and drops the fields that were added since; %s", target, upgrade)
+	}
+	return nil
 }

@@ -3,13 +3,15 @@ package inference
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/late"
 	"github.com/nodefit/nodefit/release"
 )
 
 // SpecField matches a pod whose spec sets the field at a dotted JSON path, such
 // as "securityContext.runAsUser". With values, the field must be a string
-// among them. The path may not cross a list or a map.
+// among them. The path may not cross a list or a map: [Rule.Err] reports one that
+// can never match, and a descriptor with such a rule cannot be registered.
 //
 // The field need not exist in this build's k8s.io/api: see [Rule.NeedsJSON].
 // One that does is set unless it is nil, empty, or zero without being a
@@ -27,16 +29,16 @@ func topField[Owner any](key string, ownerOf func(PodInfo) *Owner, path string, 
 	field := late.NewField[Owner](path, values...)
 	rule := When(key+"."+path, func(pod PodInfo) bool {
 		root, possible := field.Root(pod.source)
-		return possible && ownerOf(pod) != nil && field.IsSet(ownerOf(pod), root.Key(key))
+		return possible && ownerOf(pod) != nil && field.IsSet(ownerOf(pod), root.At(key))
 	})
-	rule.needsJSON = !field.InBuild()
+	rule.needsJSON, rule.err = !field.InBuild(), field.Err()
 	return rule
 }
 
 // ContainerField is [SpecField] for a path below each container.
 func ContainerField(kinds ContainerKinds, path string, values ...string) PodRule {
 	r := &containerField{kinds, path, late.NewField[corev1.Container](path, values...)}
-	return PodRule{finder: r, needsJSON: !r.field.InBuild()}
+	return PodRule{finder: r, needsJSON: !r.field.InBuild(), err: r.field.Err()}
 }
 
 type containerField struct {
@@ -47,8 +49,9 @@ type containerField struct {
 
 func (r *containerField) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
 	root, possible := r.field.Root(pod.source)
+	written := pairContainers(pod.Spec, root)
 	for n := 0; possible && n < containerCount(pod.Spec); n++ {
-		if c, at := nth(pod.Spec, n); r.kinds.include(at.list, c) && r.field.IsSet(c, at.in(root)) {
+		if c, at := nth(pod.Spec, n); r.kinds.include(at.list, c) && r.field.IsSet(c, written.At(n)) {
 			if matched = true; found == nil {
 				break
 			}
@@ -61,7 +64,7 @@ func (r *containerField) find(pod PodInfo, _ release.Version, found *paths) (mat
 // MountField is [SpecField] for a path below each volume mount.
 func MountField(kinds ContainerKinds, path string, values ...string) PodRule {
 	r := &mountField{kinds, path, late.NewField[corev1.VolumeMount](path, values...)}
-	return PodRule{finder: r, needsJSON: !r.field.InBuild()}
+	return PodRule{finder: r, needsJSON: !r.field.InBuild(), err: r.field.Err()}
 }
 
 type mountField struct {
@@ -76,10 +79,12 @@ func (r *mountField) find(pod PodInfo, _ release.Version, found *paths) (matched
 		return false
 	}
 	root, possible := r.field.Root(pod.source)
+	written := pairContainers(pod.Spec, root)
 	for n := 0; possible && n < containerCount(pod.Spec); n++ {
 		c, at := nth(pod.Spec, n)
+		mounts := late.Pair(c.VolumeMounts, func(m *corev1.VolumeMount) string { return m.MountPath }, written.At(n).At(list), "mountPath")
 		for i := range c.VolumeMounts {
-			if r.kinds.include(at.list, c) && r.field.IsSet(&c.VolumeMounts[i], at.in(root).Key(list).Index(i)) {
+			if r.kinds.include(at.list, c) && r.field.IsSet(&c.VolumeMounts[i], mounts.At(i)) {
 				if matched = true; found == nil {
 					return true
 				}
@@ -109,5 +114,16 @@ func (r *mountField) emptyEverywhere(spec *corev1.PodSpec) bool {
 	return true
 }
 
-// in finds the container in its pod's JSON.
-func (p place) in(root late.Node) late.Node { return root.Key("spec").Key(p.list.key()).Index(p.index) }
+// pairContainers finds each container in its pod's JSON, in the order of nth.
+func pairContainers(spec *corev1.PodSpec, pod decode.Raw) (all late.Pairs) {
+	if spec == nil || pod == nil {
+		return nil
+	}
+	name, written := func(c *corev1.Container) string { return c.Name }, pod.At("spec")
+	all = make(late.Pairs, containerCount(spec))
+	copy(all, late.Pair(spec.Containers, name, written.At(RegularContainers.key()), "name"))
+	copy(all[len(spec.Containers):], late.Pair(spec.InitContainers, name, written.At(InitContainers.key()), "name"))
+	copy(all[len(spec.Containers)+len(spec.InitContainers):], late.Pair(spec.EphemeralContainers,
+		func(c *corev1.EphemeralContainer) string { return c.Name }, written.At(EphemeralContainers.key()), "name"))
+	return all
+}

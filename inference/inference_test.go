@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/fixture"
 	"github.com/nodefit/nodefit/release"
@@ -107,9 +109,9 @@ func TestEqualResources(t *testing.T) {
 func TestFromJSON(t *testing.T) {
 	for pod, want := range map[string]string{
 		``: "unexpected end",
-		`{"spec": {"containers": [` + strings.Repeat("{},", 500_000) + `{}]}}`: "500000 objects",
+		`{"spec": {"containers": [` + strings.Repeat("{},", 500_000) + `{}]}}`: "spec.containers: it has too many entries",
 		`null`:                               "no spec",
-		`[]`:                                 "cannot unmarshal array",
+		`[]`:                                 "it must be keys and values, but it is a list",
 		`{"kind": "Deployment", "spec": {}}`: `"Deployment", not Pod`,
 		`{"apiVersion": "x/v1", "spec": {}}`: "not v1",
 		`{"spec": {"containers": "app"}}`:    "containers",
@@ -130,4 +132,32 @@ func TestFromJSON(t *testing.T) {
 	require.NoError(t, err)
 	clear(data)
 	assert.True(t, inference.SpecField("future").Matches(pod, target), "the view outlives the caller's buffer")
+}
+
+func TestLateFieldsFollowTheirContainerAndMount(t *testing.T) {
+	pod, err := inference.FromUnstructured(&unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"containers": []any{
+		map[string]any{"name": "app", "future": true, "volumeMounts": []any{map[string]any{"mountPath": "/data", "future": true}}},
+	}}}})
+	require.NoError(t, err)
+	pod.Spec = pod.Spec.DeepCopy()
+	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, corev1.Container{Name: "proxy"})
+	app := &pod.Spec.Containers[1]
+	app.VolumeMounts = slices.Insert(app.VolumeMounts, 0, corev1.VolumeMount{MountPath: "/token"})
+	rule := inference.AnyOf(inference.ContainerField(inference.AllContainers, "future"), inference.MountField(inference.AllContainers, "future"))
+	assert.Equal(t, []string{"spec.containers[1].future", "spec.containers[1].volumeMounts[1].future"}, rule.Paths(pod, release.Latest()))
+	assert.Contains(t, string(pod.Source()), `"future":true`)
+
+	_, err = inference.FromUnstructured((*unstructured.Unstructured)(nil))
+	assert.ErrorContains(t, err, "nil")
+}
+
+func TestAPathThatCanNeverMatchIsReportedThroughOtherRules(t *testing.T) {
+	sound := inference.SpecField("hostPID")
+	assert.NoError(t, sound.Err())
+	for _, unsound := range []inference.PodRule{
+		inference.SpecField("tolerations.operator"), inference.ContainerField(inference.Sidecars, "ports.name"), inference.MountField(inference.Sidecars, "name.first"),
+	} {
+		rule := inference.AllOf(sound, inference.AnyOf(sound, unsound)).Within(release.Latest(), release.Latest())
+		assert.ErrorContains(t, features.Descriptor{Name: "Mine", Doc: "Doc.", Scheduling: rule}.Validate(), "can never match")
+	}
 }

@@ -9,19 +9,30 @@
 // # Fields newer than the build
 //
 // A typed pod holds only the fields of the k8s.io/api that the program was
-// built with. [FromJSON] keeps the rest too, and the rules that name a field
+// built with. [FromJSON] and [FromUnstructured] keep the rest too, and the rules that name a field
 // by its JSON path read either. [Rule.NeedsJSON] tells when that matters.
 package inference
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/late"
+	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // PodInfo is a read-only view of the caller's pod. It is valid if Spec is set.
+//
+// To change a pod from [FromJSON] or [FromUnstructured], copy the PodInfo and point
+// its Spec at a deep copy. The fields that this build lacks stay with their
+// container by its name, and with their volume mount by its path. To compare two
+// views, compare their Meta, Spec and Status. To store one, keep [PodInfo.Source].
 type PodInfo struct {
 	Meta   *metav1.ObjectMeta // may be nil
 	Spec   *corev1.PodSpec
@@ -30,7 +41,7 @@ type PodInfo struct {
 	source *late.Source
 }
 
-// Update is a pod before and after a change.
+// Update is a pod before and after a change. Copy, compare and store each as [PodInfo] says.
 type Update struct {
 	Old, New PodInfo
 }
@@ -54,8 +65,8 @@ func FromTemplate(template *corev1.PodTemplateSpec) PodInfo {
 
 // FromJSON reads a pod or a pod template, with the fields of every release,
 // whichever k8s.io/api is in the build. It refuses another kind, an object
-// without a spec, more than 16 MiB, 200 levels or 500,000 objects and lists,
-// and a quantity with more than 100 digits or an exponent beyond 99.
+// without a spec, more than 16 MiB or 200 levels, thousands of nearly empty
+// list items, and a quantity with more than 100 digits or an exponent beyond 99.
 func FromJSON(pod []byte) (PodInfo, error) {
 	typed, source, err := decode.Pod(pod)
 	if err != nil {
@@ -65,3 +76,22 @@ func FromJSON(pod []byte) (PodInfo, error) {
 	info.source = late.NewSource(source)
 	return info, nil
 }
+
+// FromUnstructured is [FromJSON] for a pod or a pod template from a dynamic
+// client or informer, which keep every field that the API server sends. The
+// view shares nothing with the object.
+func FromUnstructured(pod runtime.Unstructured) (PodInfo, error) {
+	if typednil.Is(pod) {
+		return PodInfo{}, errors.New("reading a pod: it is nil")
+	}
+	data, err := json.Marshal(pod.UnstructuredContent())
+	if err != nil {
+		return PodInfo{}, fmt.Errorf("reading a pod: %w", err)
+	}
+	return FromJSON(data)
+}
+
+// Source returns a copy of the JSON that the view was read from, with the
+// fields that this build lacks. It is nil for a view of a typed pod, and it
+// does not show changes that were made to the view since.
+func (p PodInfo) Source() []byte { return p.source.JSON() }

@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -24,10 +25,12 @@ func (u Update) IsValid() bool { return u.Old.Spec != nil && u.New.Spec != nil }
 // value finds nothing, and so does a rule built from a nil function.
 //
 // The functions that a rule is built from must not change what they are given.
-// They are called only for valid subjects.
+// They are called only for valid subjects. A rule is code, so it can be copied
+// and shared, but neither compared nor marshalled.
 type Rule[S Subject] struct {
 	finder    finder[S]
 	needsJSON bool
+	err       error
 }
 
 type finder[S Subject] interface {
@@ -95,6 +98,10 @@ func (r Rule[S]) Paths(subject S, target release.Version) []string {
 // k8s.io/api lacks, and so sees it only in a pod from [FromJSON].
 func (r Rule[S]) NeedsJSON() bool { return r.needsJSON }
 
+// Err says why the rule, or a part of it, can never match: it names a path that
+// no release can have. It is nil for a sound rule.
+func (r Rule[S]) Err() error { return r.err }
+
 // Within limits the rule to the target releases from first to last,
 // inclusive. A zero bound is no bound.
 func (r Rule[S]) Within(first, last release.Version) Rule[S] {
@@ -160,8 +167,13 @@ func AnyOf[S Subject](rules ...Rule[S]) Rule[S] {
 	case 1:
 		return rules[0]
 	}
+	var errs []error
+	for _, rule := range rules {
+		errs = append(errs, rule.err)
+	}
 	return Rule[S]{
 		needsJSON: slices.ContainsFunc(rules, Rule[S].NeedsJSON),
+		err:       errors.Join(errs...),
 		finder: findFunc[S](func(subject S, target release.Version, found *paths) (matched bool) {
 			for _, rule := range rules {
 				if rule.finder.find(subject, target, found) {

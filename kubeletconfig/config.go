@@ -23,6 +23,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
+	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // MaxSize is the most bytes that a configuration, its drop-ins and its flags may have together.
@@ -32,6 +33,7 @@ var errTooLarge = errors.New("the kubelet configuration is larger than 1 MiB, dr
 
 // Config is a kubelet's configuration as it was written, layer by layer. It is
 // immutable. The zero value, and nil, stand for a file that sets nothing.
+// To compare or to store one, use the [Settings] that [Config.Effective] returns.
 type Config struct {
 	main layer
 	// overlays have been merged into main, and are kept to tell each value's source.
@@ -96,7 +98,7 @@ func Parse(data []byte, dropIns ...[]byte) (*Config, error) {
 // it: the *.conf files at any depth, in lexical order. Other files get a
 // warning, since the kubelet passes them over.
 func ParseFS(data []byte, dropInDir fs.FS) (*Config, error) {
-	if dropInDir == nil {
+	if typednil.Is(dropInDir) {
 		return nil, errors.New("the drop-in directory is nil")
 	}
 	c, err := Parse(data)

@@ -1,6 +1,7 @@
 package kubeletconfig_test
 
 import (
+	"embed"
 	"encoding/json"
 	"os"
 	"strings"
@@ -188,4 +189,9 @@ func FuzzParse(f *testing.F) {
 func requirePrintable(t *testing.T, message string) {
 	t.Helper()
 	require.False(t, strings.ContainsFunc(message, func(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }), "%q", message)
+}
+
+func TestATypedNilDirectoryIsAnError(t *testing.T) {
+	_, err := kubeletconfig.ParseFS([]byte("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration"), (*embed.FS)(nil))
+	assert.ErrorContains(t, err, "directory is nil")
 }

@@ -23,7 +23,8 @@ const (
 
 // Registration is what a kubelet that starts would tell the API server, on a machine
 // of any size. It is immutable. To have the Node's declared features too, use
-// Predict or a Predictor in framework/kubelet, which are built on this.
+// Predict or a Predictor in framework/kubelet, which are built on this. Share it by its
+// pointer, and compare or store the Nodes that it gives.
 type Registration struct {
 	settings *resolved
 	kept     reservations

@@ -18,7 +18,8 @@ import (
 //
 // Feed it from an informer with [Index.Upsert] and [Index.Delete]. It keeps no
 // reference to a node, and is safe for concurrent use. The zero value is an
-// empty index, and so is nil, which stays empty.
+// empty index, and so is nil, which stays empty. Share it by its pointer; to copy
+// one, upsert the same nodes into another.
 type Index struct {
 	mu     sync.RWMutex
 	nodes  map[string]*group
@@ -85,7 +86,7 @@ func (x *Index) Count(required Set) int {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return x.groups.count(required.names)
+	return x.groups.count(required.sorted())
 }
 
 // Nodes yields the names of the nodes that declare every required feature,
@@ -105,7 +106,7 @@ func (x *Index) matchingNodes(required Set) []string {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	mask, rare, possible := x.groups.lookup(required.names, nil)
+	mask, rare, possible := x.groups.lookup(required.sorted(), nil)
 	if !possible {
 		return nil
 	}
@@ -138,9 +139,9 @@ func (x *Index) Summarize(required Set) Summary {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	summary := Summary{Matching: x.groups.count(required.names), Total: len(x.nodes)}
-	for i, name := range required.names {
-		if lacking := summary.Total - x.groups.count(required.names[i:i+1]); lacking > 0 {
+	summary := Summary{Matching: x.groups.count(required.sorted()), Total: len(x.nodes)}
+	for i, name := range required.sorted() {
+		if lacking := summary.Total - x.groups.count(required.sorted()[i:i+1]); lacking > 0 {
 			summary.Shortfalls = append(summary.Shortfalls, Shortfall{name, lacking})
 		}
 	}

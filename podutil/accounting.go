@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -24,6 +25,8 @@ var (
 // replace that, and overhead is added. During a resize the amounts in the
 // status count too, and an infeasible resize drops those in the spec.
 // Arithmetic is exact, and results share nothing with the pod.
+//
+// Compare accountings with ==. To store one, store the release and the gates that it was made from.
 type Accounting struct {
 	version release.Version // always a known one
 
@@ -34,6 +37,8 @@ type Accounting struct {
 	pidLimits      bool
 	// A pod-level block that names no resource does not decide the QoS class.
 	emptyPodLevelIgnored bool
+	// An init container's limit may not be above the pod-level one.
+	initLimitsBounded bool
 	// Pod-level defaults are filled in after admission, not before.
 	latePodLevelDefaults bool
 }
@@ -57,6 +62,7 @@ func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounti
 		swapLimits:           enabled("WorkloadControlledSwap"),
 		pidLimits:            enabled("PerPodPIDLimit"),
 		emptyPodLevelIgnored: enabled("PodLevelResourcesFixKubeletQOSClass"),
+		initLimitsBounded:    enabled("PodLevelResourcesFixInitContainerLimits"),
 		latePodLevelDefaults: enabled("PodLevelResourcesFixDefaulting"),
 	}
 }
@@ -79,6 +85,25 @@ func (a Accounting) Requests(pod *corev1.Pod) corev1.ResourceList { return a.typ
 // left out when some container has none, unless the pod has its own.
 func (a Accounting) Limits(pod *corev1.Pod) corev1.ResourceList { return a.typedTotal(pod, limits) }
 
+// SpecRequests returns the total requests of a spec alone, as the scheduler and
+// the descheduler count a pod that is looking for a node. Unlike [Accounting.Requests]
+// it ignores a resize in progress. It applies no defaults; see [Accounting.TemplateRequests].
+func (a Accounting) SpecRequests(spec *corev1.PodSpec) corev1.ResourceList {
+	return a.Requests(withoutStatus(spec))
+}
+
+// SpecLimits is [Accounting.SpecRequests] for limits.
+func (a Accounting) SpecLimits(spec *corev1.PodSpec) corev1.ResourceList {
+	return a.Limits(withoutStatus(spec))
+}
+
+func withoutStatus(spec *corev1.PodSpec) *corev1.Pod {
+	if spec == nil {
+		return nil
+	}
+	return &corev1.Pod{Spec: *spec}
+}
+
 // ContainerTotals returns the most that a spec's containers request, and are
 // limited to, at any one time. Pod-level amounts and overhead are left out.
 func (a Accounting) ContainerTotals(spec *corev1.PodSpec) corev1.ResourceRequirements {
@@ -99,7 +124,8 @@ func (a Accounting) typedTotal(pod *corev1.Pod, of side) corev1.ResourceList {
 	}
 	t := newTally(a.orLatest(), pod, of)
 	if t.dra {
-		t.claimed = typedClaims(&pod.Status).amounts(t.version, of)
+		devices, _ := workload.DevicesOf(&pod.Status, nil, t.version) // Only an absurd quantity is refused, and then counts as none.
+		t.claimed = of.of(devices.ForPod())
 	}
 	return t.total()
 }
@@ -109,7 +135,7 @@ func (a Accounting) typedTotal(pod *corev1.Pod, of side) corev1.ResourceList {
 // [Accounting.FromJSON] includes them. It is false with default gates.
 func (a Accounting) NeedsJSON() bool {
 	a = a.orLatest()
-	return a.dra && !claimsInBuild(a.version)
+	return a.dra && !workload.DevicesInBuild(a.version)
 }
 
 // FromJSON returns the total requests and limits of a pod given as JSON, with
@@ -121,15 +147,15 @@ func (a Accounting) FromJSON(pod []byte) (corev1.ResourceRequirements, error) {
 		return corev1.ResourceRequirements{}, err
 	}
 	a = a.orLatest()
-	var claims claimStatus
+	var devices workload.Devices
 	if a.dra {
-		if claims, err = jsonClaims(source); err != nil {
+		if devices, err = workload.DevicesOf(&typed.Status, decode.Raw(source).At("status"), a.version); err != nil {
 			return corev1.ResourceRequirements{}, err
 		}
 	}
 	total := func(of side) corev1.ResourceList {
 		t := newTally(a, typed, of)
-		t.claimed = claims.amounts(a.version, of)
+		t.claimed = of.of(devices.ForPod())
 		return t.total()
 	}
 	return corev1.ResourceRequirements{Requests: total(requests), Limits: total(limits)}, nil

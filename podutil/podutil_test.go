@@ -152,7 +152,7 @@ func TestDRAAmounts(t *testing.T) {
 		assert.Equal(t, version != "1.35", withDRA.NeedsJSON())
 		assert.False(t, accounting(version, nil).NeedsJSON())
 
-		_, err = withDRA.FromJSON([]byte(strings.Replace(pod, `"cpu": 3`, `"cpu": "1e-999999999"`, 1)))
+		_, err = withDRA.FromJSON([]byte(strings.NewReplacer(`"cpu": 3`, `"cpu": "1e-999999999"`, `"cpu": 1`, `"cpu": "1e-999999999"`).Replace(pod)))
 		assert.Equal(t, version != "1.35", err != nil)
 	}
 }
@@ -241,4 +241,16 @@ func TestInvalidAmounts(t *testing.T) {
 		assert.Equal(t, c.path, strings.Join(paths, " "), c.spec)
 	}
 	assert.Empty(t, latest.InvalidAmounts(nil))
+}
+
+func TestASpecAloneIgnoresTheStatus(t *testing.T) {
+	pod := from[corev1.Pod](t, `{spec: {containers: [{name: app, resources: {requests: {cpu: 1}, limits: {cpu: 1, memory: 1Gi}}}]},
+		status: {qosClass: Burstable, containerStatuses: [{name: app, resources: {requests: {cpu: 3}, limits: {cpu: 3}}}]}}`)
+	var latest podutil.Accounting
+	assert.Equal(t, "{cpu:3}", show(t, latest.Requests(pod)))
+	assert.Equal(t, "{cpu:1}", show(t, latest.SpecRequests(&pod.Spec)))
+	assert.Equal(t, "{cpu:1,memory:1Gi}", show(t, latest.SpecLimits(&pod.Spec)))
+	assert.Equal(t, corev1.PodQOSGuaranteed, latest.SpecQOSClass(&pod.Spec))
+	assert.Empty(t, latest.SpecRequests(nil))
+	assert.Equal(t, corev1.PodQOSBestEffort, latest.SpecQOSClass(nil))
 }

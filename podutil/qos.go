@@ -48,6 +48,13 @@ func (a Accounting) QOSClass(pod *corev1.Pod) corev1.PodQOSClass {
 	}
 }
 
+// SpecQOSClass returns the class that the API server would give a new pod with
+// this spec, in which a limit stands in for a missing request. Unlike
+// [Accounting.QOSClass] it suits a template, or a pod that is about to be resized.
+func (a Accounting) SpecQOSClass(spec *corev1.PodSpec) corev1.PodQOSClass {
+	return a.QOSClass(withoutStatus(a.DefaultResources(spec, TemplateOptions{})))
+}
+
 func (a Accounting) podLevelDecidesQOS(resources *corev1.ResourceRequirements) bool {
 	if !a.podLevel || resources == nil {
 		return false

@@ -148,8 +148,7 @@ func (v *amountValidator) podLevelRequirements(spec *corev1.PodSpec) {
 	}
 	for place, c := range workload.Containers(spec) {
 		for _, name := range sortedNames(c.Resources.Limits) {
-			// An init container's limit is held to the pod's only from 1.38.
-			if most, has := own.Limits[name]; has && exceeds(c.Resources.Limits[name], most) && (!place.Init || v.version.AtLeast(v138)) {
+			if most, has := own.Limits[name]; has && exceeds(c.Resources.Limits[name], most) && (!place.Init || v.initLimitsBounded || v.isLimitOnly(name)) {
 				v.refuse(place.Path().Child("resources", "limits").Key(string(name)), "lower it, or raise the pod-level limit",
 					"the container's %s limit is above the pod-level limit of %s", name, &most)
 			}

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 )
@@ -29,34 +30,75 @@ func Adapt[Name ~string](gate interface{ Enabled(Name) bool }) FeatureGate {
 }
 
 type adapter[Name ~string] struct {
-	gate interface{ Enabled(Name) bool }
+	Gate interface{ Enabled(Name) bool }
 }
 
-func (a adapter[Name]) Enabled(name string) bool { return a.gate.Enabled(Name(name)) }
+func (a adapter[Name]) Enabled(name string) bool { return a.Gate.Enabled(Name(name)) }
 
 // FeatureGates is the state of every gate in one release. It is immutable. In
 // the zero value every gate is off.
-type FeatureGates struct {
-	version   Version
-	overrides map[string]bool
-	// oldestIndex is the oldest table that may answer.
-	oldestIndex int
+type FeatureGates struct{ gateSettings }
+
+// gateSettings has exported fields for the reason that [numbers] does. It is also the JSON form.
+type gateSettings struct {
+	Version    Version         `json:"version"`
+	Overrides  map[string]bool `json:"overrides,omitempty"`
+	ForKubelet bool            `json:"forKubelet,omitempty"`
 }
 
 // Gates returns the gates of a component of release v that was started with
 // these overrides, which may include AllAlpha and AllBeta. It accepts any
 // overrides; [FeatureGates.Validate] tells whether the component would.
 func Gates(v Version, overrides map[string]bool) FeatureGates {
-	return FeatureGates{version: v, overrides: maps.Clone(overrides), oldestIndex: oldestKnownIndex}
+	return FeatureGates{gateSettings{Version: v, Overrides: maps.Clone(overrides)}}
 }
 
 // KubeletGates is [Gates] for a kubelet, which may be older than its control
 // plane. It also has the gates of 1.32 to 1.34, which [Gates] takes from 1.35.
 func KubeletGates(v Version, overrides map[string]bool) FeatureGates {
-	return FeatureGates{version: v, overrides: maps.Clone(overrides)}
+	return FeatureGates{gateSettings{Version: v, Overrides: maps.Clone(overrides), ForKubelet: true}}
 }
 
-func (g FeatureGates) tableIndex() int { return max(kubeletTableIndex(g.version), g.oldestIndex) }
+// Version returns the release whose gates these are.
+func (g FeatureGates) Version() Version { return g.gateSettings.Version }
+
+// Overrides returns a copy of the overrides that the gates were made with.
+func (g FeatureGates) Overrides() map[string]bool { return maps.Clone(g.gateSettings.Overrides) }
+
+// ForKubelet reports whether the gates were made by [KubeletGates].
+func (g FeatureGates) ForKubelet() bool { return g.gateSettings.ForKubelet }
+
+// Equal reports whether both were made in the same way, from the same release and overrides.
+func (g FeatureGates) Equal(other FeatureGates) bool {
+	return g.Version() == other.Version() && g.ForKubelet() == other.ForKubelet() &&
+		maps.Equal(g.gateSettings.Overrides, other.gateSettings.Overrides)
+}
+
+// MarshalJSON writes the release and the overrides.
+func (g FeatureGates) MarshalJSON() ([]byte, error) { return json.Marshal(g.gateSettings) }
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (g *FeatureGates) UnmarshalJSON(data []byte) error {
+	var read gateSettings
+	if err := json.Unmarshal(data, &read); err != nil {
+		return err
+	}
+	g.gateSettings = read
+	return nil
+}
+
+// oldestIndex is the oldest table that may answer.
+func (g FeatureGates) oldestIndex() int {
+	if g.ForKubelet() {
+		return 0
+	}
+	return oldestKnownIndex
+}
+
+func (g FeatureGates) tableIndex() int { return max(kubeletTableIndex(g.Version()), g.oldestIndex()) }
+
+// Names returns the names of the release's gates, sorted.
+func (g FeatureGates) Names() []string { return slices.Sorted(maps.Keys(tables[g.tableIndex()].gates)) }
 
 // Lookup describes a gate as the release has it, whatever the overrides say.
 func (g FeatureGates) Lookup(name string) (Gate, bool) {
@@ -70,25 +112,25 @@ func (g FeatureGates) Lookup(name string) (Gate, bool) {
 // other name that the release lacks is on only if the overrides turn it on, so
 // a caller's own gates can be given there.
 func (g FeatureGates) Enabled(name string) bool {
-	if !g.version.IsValid() {
+	if !g.Version().IsValid() {
 		return false
 	}
 	index := g.tableIndex()
 	gate, known := tables[index].gates[name]
 	if !known {
-		return g.overrides[name] || graduated(index, name)
+		return g.gateSettings.Overrides[name] || graduated(index, name)
 	}
 	if gate.Locked {
 		return gate.Default
 	}
-	if on, set := g.overrides[name]; set {
+	if on, set := g.gateSettings.Overrides[name]; set {
 		return on
 	}
 	if name != allAlpha && name != allBeta {
-		if on, set := g.overrides[allAlpha]; set && gate.Stage == Alpha {
+		if on, set := g.gateSettings.Overrides[allAlpha]; set && gate.Stage == Alpha {
 			return on
 		}
-		if on, set := g.overrides[allBeta]; set && gate.Stage == Beta {
+		if on, set := g.gateSettings.Overrides[allBeta]; set && gate.Stage == Beta {
 			return on
 		}
 	}

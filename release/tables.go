@@ -64,7 +64,7 @@ func readTables() (read [latestMinor - oldestKubeletMinor + 1]table) {
 			}
 			gates[name] = gate
 		}
-		read[minor-oldestKubeletMinor] = table{Version{uint32(1<<16 | minor)}, gates}
+		read[minor-oldestKubeletMinor] = table{Version{numbers{1, uint16(minor)}}, gates}
 	}
 	return read
 }
@@ -73,7 +73,7 @@ func readTables() (read [latestMinor - oldestKubeletMinor + 1]table) {
 func tableIndex(v Version) int { return max(kubeletTableIndex(v), oldestKnownIndex) }
 
 func kubeletTableIndex(v Version) int {
-	return int(min(max(int64(v.packed)-int64(tables[0].version.packed), 0), int64(len(tables)-1)))
+	return int(min(max(int64(v.rank())-int64(tables[0].version.rank()), 0), int64(len(tables)-1)))
 }
 
 // LookupGate describes a gate as release v has it.

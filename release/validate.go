@@ -42,10 +42,10 @@ func (e *GateError) Error() string { return e.Message }
 // A release newer than the tables may have gates that they lack, so an unknown
 // gate is no error there. For an older release no gate is judged.
 func (g FeatureGates) Validate() error {
-	if !g.version.IsValid() {
+	if !g.Version().IsValid() {
 		return errors.New("feature gates need a release, and the version is zero")
 	}
-	if len(g.overrides) == 0 || !g.version.AtLeast(tables[g.oldestIndex].version) {
+	if len(g.gateSettings.Overrides) == 0 || !g.Version().AtLeast(tables[g.oldestIndex()].version) {
 		return nil
 	}
 	problems := append(g.refusedOverrides(), g.missingDependencies()...)
@@ -60,14 +60,14 @@ func (g FeatureGates) Validate() error {
 func (g FeatureGates) refusedOverrides() []*GateError {
 	var problems []*GateError
 	index := g.tableIndex()
-	for name, on := range g.overrides {
+	for name, on := range g.gateSettings.Overrides {
 		gate, known := tables[index].gates[name]
 		switch {
-		case !known && tables[index].version == g.version:
+		case !known && tables[index].version == g.Version():
 			problems = append(problems, unknownGate(index, name))
 		case gate.Locked && on != gate.Default:
 			problems = append(problems, newGateError(name, ReasonLockedGate,
-				fmt.Sprintf("feature gate %s is locked to %t in %s", name, gate.Default, g.version), "remove it"))
+				fmt.Sprintf("feature gate %s is locked to %t in %s", name, gate.Default, g.Version()), "remove it"))
 		}
 	}
 	return problems
@@ -82,7 +82,7 @@ func (g FeatureGates) missingDependencies() []*GateError {
 		if off := slices.DeleteFunc(slices.Clone(gate.Dependencies), g.Enabled); len(off) > 0 {
 			needed := strings.Join(off, ", ")
 			problems = append(problems, newGateError(name, ReasonMissingDependency,
-				fmt.Sprintf("feature gate %s is on in %s and needs %s", name, g.version, needed), "turn on "+needed+", or turn off "+name))
+				fmt.Sprintf("feature gate %s is on in %s and needs %s", name, g.Version(), needed), "turn on "+needed+", or turn off "+name))
 		}
 	}
 	return problems

@@ -21,10 +21,14 @@ import (
 
 // Version is a Kubernetes minor release, such as 1.37. Versions are
 // comparable with ==. The zero value is invalid, and sorts before all others.
-type Version struct {
-	// The major version is in the high half, so one comparison orders two versions.
-	packed uint32
-}
+type Version struct{ numbers }
+
+// numbers has exported fields because apimachinery's equality.Semantic panics on
+// any other. The methods of the same names hide them from users of Version.
+type numbers struct{ Major, Minor uint16 }
+
+// rank orders versions with one comparison.
+func (v Version) rank() uint32 { return uint32(v.numbers.Major)<<16 | uint32(v.numbers.Minor) }
 
 const maxVersionLength = 256
 
@@ -56,7 +60,7 @@ func parse(s string) (Version, error) {
 	case parsed.Major() == 0 || parsed.Major() > math.MaxUint16 || parsed.Minor() > math.MaxUint16:
 		return Version{}, errors.New("it is out of range")
 	}
-	return Version{uint32(parsed.Major()<<16 | parsed.Minor())}, nil
+	return Version{numbers{uint16(parsed.Major()), uint16(parsed.Minor())}}, nil
 }
 
 // MustParse is [Parse] for constants. It panics where Parse fails.
@@ -81,7 +85,7 @@ func Known() []Version {
 func Latest() Version { return tables[len(tables)-1].version }
 
 // IsValid reports whether v is not the zero value.
-func (v Version) IsValid() bool { return v.packed != 0 }
+func (v Version) IsValid() bool { return v.rank() != 0 }
 
 // IsKnown reports whether v is one of [Known].
 func (v Version) IsKnown() bool { return v.Nearest() == v }
@@ -91,21 +95,24 @@ func (v Version) IsKnown() bool { return v.Nearest() == v }
 func (v Version) Nearest() Version { return tables[tableIndex(v)].version }
 
 // Major returns 1 for 1.37.
-func (v Version) Major() int { return int(v.packed >> 16) }
+func (v Version) Major() int { return int(v.numbers.Major) }
 
 // Minor returns 37 for 1.37.
-func (v Version) Minor() int { return int(v.packed & math.MaxUint16) }
+func (v Version) Minor() int { return int(v.numbers.Minor) }
 
 // Compare returns -1, 0 or +1 as v is older than, equal to or newer than other.
-func (v Version) Compare(other Version) int { return cmp.Compare(v.packed, other.packed) }
+func (v Version) Compare(other Version) int { return cmp.Compare(v.rank(), other.rank()) }
+
+// Equal is ==, for libraries such as go-cmp that look for this method.
+func (v Version) Equal(other Version) bool { return v == other }
 
 // AtLeast reports whether v is other or newer.
-func (v Version) AtLeast(other Version) bool { return v.packed >= other.packed }
+func (v Version) AtLeast(other Version) bool { return v.rank() >= other.rank() }
 
 // Within reports whether v lies from first to last, inclusive. A zero bound
 // is no bound.
 func (v Version) Within(first, last Version) bool {
-	return v.packed >= first.packed && (last.packed == 0 || v.packed <= last.packed)
+	return v.rank() >= first.rank() && (last.rank() == 0 || v.rank() <= last.rank())
 }
 
 // String returns a form like "1.37", or "invalid" for the zero value.

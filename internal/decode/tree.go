@@ -2,11 +2,11 @@ package decode
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strconv"
+	"strings"
 
 	"github.com/nodefit/nodefit/internal/text"
 )
@@ -19,93 +19,86 @@ type Repeated []any
 
 // JSONTree reads one JSON value, and lists the paths of its repeated keys.
 func JSONTree(data []byte) (tree any, duplicates []string, err error) {
-	r := treeReader{tokens: json.NewDecoder(bytes.NewReader(data))}
-	r.tokens.UseNumber()
-	if tree, err = r.value(); err == nil {
-		if _, rest := r.tokens.Token(); !errors.Is(rest, io.EOF) {
-			err = errors.New("text follows the JSON value")
-		}
+	if err := cmp.Or(CheckSyntax(data), checkDensity(data)); err != nil {
+		return nil, nil, err
 	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	if err != nil {
-		line := 1 + bytes.Count(data[:r.tokens.InputOffset()], []byte("\n"))
-		return nil, nil, fmt.Errorf("json: line %d: %w", line, err)
-	}
+	r := treeReader{tokens: tokens{data: data}}
+	tree = r.readValue()
 	return tree, r.duplicates, nil
+}
+
+// CheckSyntax returns an error if data is not one JSON value, or is nested too deeply.
+func CheckSyntax(data []byte) error {
+	if newGuard(data).walk(nil, 0) != nil {
+		return errTooDeep
+	}
+	if json.Valid(data) {
+		return nil
+	}
+	syntax := &json.SyntaxError{}
+	errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax)
+	problem := text.Printable(syntax.Error())
+	if strings.HasSuffix(problem, "after top-level value") {
+		problem = "text follows the JSON value"
+	}
+	return fmt.Errorf("json: line %d: %s", 1+bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n")), problem)
 }
 
 // trail follows a walk through a tree, and records where keys are repeated.
 type trail struct {
-	steps      []string
+	path       Path
 	duplicates []string
 }
 
-func (t *trail) enterKey(key string) { t.steps = append(t.steps, "."+key) }
-func (t *trail) enterIndex(i int)    { t.steps = append(t.steps, "["+strconv.Itoa(i)+"]") }
-func (t *trail) leave()              { t.steps = t.steps[:len(t.steps)-1] }
+func (t *trail) enter(step Step) { t.path = append(t.path, step) }
+func (t *trail) leave()          { t.path = t.path[:len(t.path)-1] }
 
 func (t *trail) recordDuplicate() {
-	// Each step is cut short, or many repeats under one long key would cost
-	// the product of the two.
-	var path []byte
-	for _, step := range t.steps {
-		if len(path) < 256 {
-			path = append(path, step[:min(len(step), 256)]...)
-		}
+	const mostRecorded = 1000 // Each has a path of up to 512 bytes.
+	if len(t.duplicates) < mostRecorded {
+		t.duplicates = append(t.duplicates, t.path.String())
 	}
-	t.duplicates = append(t.duplicates, text.Printable(string(bytes.TrimPrefix(path, []byte(".")))))
 }
 
+// treeReader reads JSON whose syntax and depth have been checked.
 type treeReader struct {
-	tokens *json.Decoder
+	tokens
 	trail
 }
 
-func (r *treeReader) value() (any, error) {
-	token, err := r.tokens.Token()
-	delimiter, nested := token.(json.Delim)
-	switch {
-	case err != nil || !nested:
-		return token, err
-	case len(r.steps) >= MaxDepth:
-		return nil, errTooDeep
-	case delimiter == '[':
-		return r.list()
+func (r *treeReader) readValue() any {
+	switch token := r.next(); token[0] {
+	case '"':
+		return Raw(token).Text()
+	case 't', 'f':
+		return token[0] == 't'
+	case 'n':
+		return nil
+	case '[':
+		return r.readList()
+	case '{':
+		return r.readObject()
 	default:
-		return r.object()
+		return json.Number(token)
 	}
 }
 
-func (r *treeReader) list() (any, error) {
+func (r *treeReader) readList() []any {
 	list := []any{}
-	for r.tokens.More() {
-		r.enterIndex(len(list))
-		item, err := r.value()
-		if err != nil {
-			return nil, err
-		}
+	for r.more() {
+		r.enter(Step{Index: len(list), InList: true})
+		list = append(list, r.readValue())
 		r.leave()
-		list = append(list, item)
 	}
-	_, err := r.tokens.Token()
-	return list, err
+	return list
 }
 
-func (r *treeReader) object() (any, error) {
+func (r *treeReader) readObject() map[string]any {
 	object := map[string]any{}
-	for r.tokens.More() {
-		token, err := r.tokens.Token()
-		if err != nil {
-			return nil, err
-		}
-		key, _ := token.(string)
-		r.enterKey(key)
-		value, err := r.value()
-		if err != nil {
-			return nil, err
-		}
+	for r.more() {
+		key := Raw(r.next()).Text()
+		r.enter(Step{Key: key})
+		value := r.readValue()
 		if earlier, seen := object[key]; seen {
 			values, repeated := earlier.(Repeated)
 			if !repeated {
@@ -118,6 +111,5 @@ func (r *treeReader) object() (any, error) {
 		r.leave()
 		object[key] = value
 	}
-	_, err := r.tokens.Token()
-	return object, err
+	return object
 }

@@ -50,3 +50,17 @@ func FrameworkEnabled(v release.Version, gate release.FeatureGate) (bool, error)
 	}
 	return Enabled(v, gate, Framework)
 }
+
+// Snapshot asks gate about every gate of release v, and returns the answers as
+// overrides of the defaults. A component knows only some of the release's gates,
+// so one on which gate panics keeps its default.
+func Snapshot(v release.Version, gate release.FeatureGate) release.FeatureGates {
+	defaults, overrides := release.Gates(v, nil), map[string]bool{}
+	for _, name := range defaults.Names() {
+		// The two group switches would override every gate that has its default.
+		if on, _ := Enabled(v, gate, name); on != defaults.Enabled(name) && name != "AllAlpha" && name != "AllBeta" {
+			overrides[name] = on
+		}
+	}
+	return release.Gates(v, overrides)
+}

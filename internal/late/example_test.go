@@ -11,7 +11,7 @@ import (
 func Example() {
 	field := late.NewField[corev1.PodSpec]("future")
 	root, _ := field.Root(late.NewSource([]byte(`{"spec": {"future": true}}`)))
-	fmt.Println(field.InBuild(), field.IsSet(&corev1.PodSpec{}, root.Key("spec")))
+	fmt.Println(field.InBuild(), field.IsSet(&corev1.PodSpec{}, root.At("spec")))
 	// Output:
 	// false true
 }

@@ -6,11 +6,16 @@
 package late
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/text"
 )
 
 // Field is a field below the struct Owner.
@@ -20,6 +25,7 @@ type Field[Owner any] struct {
 	steps  [][]int // the struct index for each key; nil if the build lacks the field
 	// list is the struct index of a field that is a list directly in Owner, or -1.
 	list int
+	err  error
 }
 
 // NewField resolves a path like "cgroupOptions.mountMode" against Owner. With
@@ -27,21 +33,53 @@ type Field[Owner any] struct {
 func NewField[Owner any](path string, values ...string) *Field[Owner] {
 	f := &Field[Owner]{keys: strings.Split(path, "."), values: slices.Clone(values), list: -1}
 	t := reflect.TypeFor[Owner]()
-	for _, key := range f.keys {
-		if t.Kind() == reflect.Pointer {
+	for i, key := range f.keys {
+		member, exists := decode.Fields(t)[key]
+		if !exists {
+			f.steps, f.err = nil, whyNever(t, f.keys[:i], f.keys[i:])
+			return f
+		}
+		if f.steps, t = append(f.steps, member.Index), member.Type; t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		member, ok := decode.Fields(t)[key]
-		if !ok {
-			f.steps = nil
-			break
-		}
-		f.steps, t = append(f.steps, member.Index), member.Type
+	}
+	if len(values) > 0 && t.Kind() != reflect.String {
+		f.err = errors.New("values were given, and the field is not a string")
 	}
 	if len(f.steps) == 1 && len(f.steps[0]) == 1 && t.Kind() == reflect.Slice && len(values) == 0 {
 		f.list = f.steps[0][0]
 	}
 	return f
+}
+
+var validKey = regexp.MustCompile(`^\w+$`)
+
+// whyNever says why no release can add the missing keys below a field of type t,
+// which the found keys lead to. It returns nil if a later release may.
+func whyNever(t reflect.Type, found, missing []string) error {
+	parent := strings.Join(found, ".")
+	switch {
+	case slices.ContainsFunc(missing, func(key string) bool { return !validKey.MatchString(key) }):
+		return errors.New("it must be field names joined by dots")
+	case t.Kind() == reflect.Slice || t.Kind() == reflect.Map:
+		return fmt.Errorf("it crosses %s, which is a list or a map; look into that with inference.When", parent)
+	case len(decode.Fields(t)) == 0:
+		return fmt.Errorf("%s has no fields", parent)
+	}
+	for key := range decode.Fields(t) {
+		if strings.EqualFold(key, missing[0]) {
+			return fmt.Errorf("the field is spelt %s", key)
+		}
+	}
+	return nil
+}
+
+// Err says why the field can never be set, in any release, or is nil.
+func (f *Field[Owner]) Err() error {
+	if f.err == nil {
+		return nil
+	}
+	return fmt.Errorf("the path %s can never match: %w", text.Quote(strings.Join(f.keys, ".")), f.err)
 }
 
 // InBuild reports whether this build's types have the field.
@@ -57,20 +95,21 @@ func (f *Field[Owner]) ItemsHave(key string) bool {
 	return ok
 }
 
-// Root reports whether the pod can have the field at all, and returns its JSON
-// if that is where to look. Walk it beside the typed pod, down to the owner.
-func (f *Field[Owner]) Root(source *Source) (root Node, possible bool) {
-	if f.InBuild() || source == nil {
-		return Node{}, f.InBuild()
+// Root reports whether the object can have the field at all, and returns its JSON
+// if that is where to look. Walk it beside the typed object, down to the owner.
+func (f *Field[Owner]) Root(source *Source) (root decode.Raw, possible bool) {
+	if f.InBuild() || !source.mayHave(f.keys[len(f.keys)-1]) {
+		return nil, f.InBuild()
 	}
-	return source.rootIfMentioned(f.keys[len(f.keys)-1])
+	return source.data, true
 }
 
-// IsSet reports whether the field is present and not an empty list. node is
-// the owner's JSON, or zero.
-func (f *Field[Owner]) IsSet(owner *Owner, node Node) bool {
+// IsSet reports whether the field is present and not an empty list. written is
+// the owner's JSON, or nil.
+func (f *Field[Owner]) IsSet(owner *Owner, written decode.Raw) bool {
 	if !f.InBuild() {
-		return f.below(node).isSet(f.values)
+		value := written.At(f.keys...)
+		return !value.IsBlank() && (len(f.values) == 0 || slices.Contains(f.values, value.Text()))
 	}
 	leaf := f.leaf(owner)
 	switch kind := leaf.Kind(); {
@@ -84,20 +123,23 @@ func (f *Field[Owner]) IsSet(owner *Owner, node Node) bool {
 	}
 }
 
-// IsTrue reports whether the field is the boolean true. node is the owner's JSON, or zero.
-func (f *Field[Owner]) IsTrue(owner *Owner, node Node) bool {
-	if !f.InBuild() {
-		return f.below(node).value == true
+// Read decodes a field into a type of the caller's own, since the build may lack
+// the real one. It reads written, the owner's JSON, if there is any, because the
+// build may also have the field in another release's shape. A field that is not set gives the zero value.
+func Read[Value, Owner any](f *Field[Owner], owner *Owner, written decode.Raw) (value Value, err error) {
+	data := written.At(f.keys...)
+	if written == nil && f.InBuild() && f.IsSet(owner, nil) {
+		data, err = json.Marshal(f.leaf(owner).Interface())
 	}
-	leaf := reflect.Indirect(f.leaf(owner))
-	return leaf.Kind() == reflect.Bool && leaf.Bool()
-}
-
-func (f *Field[Owner]) below(owner Node) Node {
-	for _, key := range f.keys {
-		owner = owner.Key(key)
+	if err != nil || data == nil {
+		return value, err
 	}
-	return owner
+	// Returning a variable whose address was taken would make every call allocate.
+	var decoded Value
+	if err := decode.JSON(data, &decoded); err != nil {
+		return value, fmt.Errorf("reading %s: %w", strings.Join(f.keys, "."), err)
+	}
+	return decoded, nil
 }
 
 // ListIn returns the field of one variable, if it is a list directly in Owner.
@@ -107,14 +149,6 @@ func (f *Field[Owner]) ListIn(variable *Owner) (list reflect.Value, ok bool) {
 		return list, false
 	}
 	return reflect.ValueOf(variable).Elem().Field(f.list), true
-}
-
-// Value returns the typed field, or nil if it is not set or not in this build.
-func (f *Field[Owner]) Value(owner *Owner) any {
-	if !f.InBuild() || !f.IsSet(owner, Node{}) {
-		return nil
-	}
-	return f.leaf(owner).Interface()
 }
 
 // leaf is invalid if a pointer on the way is nil.

@@ -2,72 +2,78 @@ package late
 
 import (
 	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/nodefit/nodefit/internal/byname"
+	"github.com/nodefit/nodefit/internal/decode"
 )
 
-// Source is a pod's JSON. It is parsed only when a late field may be in it,
-// which is rare.
+// Source is an object's JSON. It is searched only when a late field may be in
+// it, which is rare.
 type Source struct {
-	data []byte
-	root func() Node
+	data decode.Raw
 	// escaped is true if a letter is written as \uXXXX, and so could hide a key.
 	escaped bool
 }
 
 var escapedLetter = regexp.MustCompile(`\\u00(?:[4-7]|3[0-9])`)
 
-// NewSource keeps data, which must be valid JSON and must not change.
+// NewSource keeps data, which must be valid JSON and must not change. Nil data gives a nil source.
 func NewSource(data []byte) *Source {
-	return &Source{
-		data:    data,
-		escaped: escapedLetter.Match(data),
-		root: sync.OnceValue(func() Node {
-			var root Node
-			decoder := json.NewDecoder(bytes.NewReader(data))
-			decoder.UseNumber()
-			_ = decoder.Decode(&root.value) // the typed pod was decoded from the same bytes
-			return root
-		}),
+	if data == nil {
+		return nil
 	}
+	return &Source{data: data, escaped: escapedLetter.Match(data)}
 }
 
-func (s *Source) rootIfMentioned(key string) (root Node, mentioned bool) {
-	if !s.escaped && !bytes.Contains(s.data, []byte(key)) {
-		return Node{}, false
+// JSON returns a copy of the data, or nil for a nil source.
+func (s *Source) JSON() []byte {
+	if s == nil {
+		return nil
 	}
-	return s.root(), true
+	return slices.Clone(s.data)
 }
 
-// Node is a place in a pod's JSON. The zero value is an absent one, and so is
-// everything below it.
-type Node struct{ value any }
-
-// Key steps into an object.
-func (n Node) Key(key string) Node {
-	if object, ok := n.value.(map[string]any); ok {
-		return Node{object[key]}
-	}
-	return Node{}
+func (s *Source) mayHave(key string) bool {
+	return s != nil && (s.escaped || bytes.Contains(s.data, []byte(key)))
 }
 
-// Index steps into a list.
-func (n Node) Index(i int) Node {
-	if list, ok := n.value.([]any); ok && i < len(list) {
-		return Node{list[i]}
+// Pairs has the JSON of each item of a typed list, in that list's order.
+type Pairs []decode.Raw
+
+// At returns the JSON of an item, or nil if it has none.
+func (p Pairs) At(i int) decode.Raw {
+	if i < len(p) {
+		return p[i]
 	}
-	return Node{}
+	return nil
 }
 
-func (n Node) isSet(values []string) bool {
-	if len(values) > 0 {
-		s, ok := n.value.(string)
-		return ok && slices.Contains(values, s)
+// Pair finds the items of a typed list in the list that they were decoded from.
+// A caller may have added, removed or reordered items since, so it goes by the
+// member that names an item. An item that has taken the very place of one that
+// is gone counts as that item, renamed.
+func Pair[T any](typed []T, name func(*T) string, written decode.Raw, nameKey string) Pairs {
+	if len(written) == 0 {
+		return nil
 	}
-	if list, ok := n.value.([]any); ok {
-		return len(list) > 0
+	type item struct {
+		name string
+		json decode.Raw
 	}
-	return n.value != nil
+	var items []item
+	for each := range written.Items() {
+		items = append(items, item{each.At(nameKey).Text(), each})
+	}
+	inJSON, inTyped := byname.In(items, func(i *item) string { return i.name }), byname.In(typed, name)
+	pairs := make(Pairs, len(typed))
+	for i := range typed {
+		if found := inJSON.Find(name(&typed[i]), i); found != nil {
+			pairs[i] = found.json
+		} else if len(items) == len(typed) && inTyped.Find(items[i].name, i) == nil {
+			pairs[i] = items[i].json
+		}
+	}
+	return pairs
 }

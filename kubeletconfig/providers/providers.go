@@ -39,7 +39,8 @@ var (
 
 const useConfigz = "give the settings of a running node instead: kubectl get --raw /api/v1/nodes/NODE/proxy/configz"
 
-// Pool is the settings that a file gives to one group of nodes.
+// Pool is the settings that a file gives to one group of nodes. To compare
+// or to store one, use the effective settings of its [Pool.Config], or keep the file.
 type Pool struct {
 	// Format names the installer or the sort of file, such as "kubeadm" or "systemd".
 	Format string
@@ -80,7 +81,7 @@ func Find(data []byte) ([]Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &finder{}
+	f := &finder{size: len(data)}
 	f.readFile(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	switch {
 	case f.err != nil:
@@ -100,8 +101,9 @@ func Find(data []byte) ([]Pool, error) {
 // finder collects a file's pools, and keeps the first error.
 type finder struct {
 	pools []*Pool
-	parts int
-	err   error
+	// size is that of the file, and parts and wordCount are held against their limits.
+	size, parts, wordCount int
+	err                    error
 }
 
 func (f *finder) fail(err error) { f.err = cmp.Or(f.err, err) }

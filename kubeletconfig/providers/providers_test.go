@@ -107,7 +107,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		nested:                                   "more than 4 deep",
 		kind + "kubeadmConfigPatches: ['a: [']":  "reading kubeadmConfigPatches[0]",
 		strings.Repeat(" ", providers.MaxSize+1): "8 MiB",
-		kind + "nodes: [" + strings.Repeat("{},", 10_001) + "]":                                                       "10,000",
+		kind + "nodes: [" + strings.Repeat("{},"+strings.Repeat(" ", 30), 10_001) + "]":                               "10,000",
 		"[Service]\nEnvironment=A=" + strings.Repeat("a", 1000) + "\nExecStart=kubelet" + strings.Repeat(" $A", 2000): "1 MiB",
 	} {
 		_, err := providers.Find([]byte(content))

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -38,6 +39,9 @@ func (f *finder) lines(content string) (lines [][]string) {
 		case strings.Trim(token, " \t\r\n\f") == "":
 			if inWord {
 				words = append(words, word.String())
+				if !f.countWords(1) {
+					return nil
+				}
 			}
 			if word, inWord = (strings.Builder{}), false; strings.Contains(token, "\n") && len(words) > 0 {
 				lines, words = append(lines, words), nil
@@ -62,6 +66,15 @@ func (f *finder) lines(content string) (lines [][]string) {
 	return lines
 }
 
+// countWords reports whether the file's command lines are still within their limit.
+func (f *finder) countWords(added int) bool {
+	const allowance, bytesPerWord = 20_000, 8
+	if f.wordCount += added; f.wordCount > allowance+f.size/bytesPerWord {
+		f.fail(errors.New("it has too many words for a file of this size; a kubelet has only about 130 flags"))
+	}
+	return f.err == nil
+}
+
 func (f *finder) words(content string) []string { return slices.Concat(f.lines(content)...) }
 
 // afterKubelet returns the arguments that follow the kubelet's program.
@@ -75,6 +88,9 @@ func afterKubelet(words []string) (args []string, found bool) {
 
 // readCommandLine also reads /proc/PID/cmdline, which has a NUL after each argument.
 func (f *finder) readCommandLine(content string) {
+	if !f.countWords(strings.Count(content, "\x00")) {
+		return
+	}
 	args := strings.Split(strings.TrimRight(content, "\x00\n"), "\x00")
 	if !strings.Contains(content, "\x00") {
 		args = f.words(content)

@@ -1,0 +1,113 @@
+package decode
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	kjson "sigs.k8s.io/json"
+
+	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/text"
+)
+
+// Step is a key of an object, or an index of a list.
+type Step struct {
+	Key    string
+	Index  int
+	InList bool
+}
+
+// Path leads from the top of a document to a value.
+type Path []Step
+
+// String returns a form like spec.containers[0].image. It is cut short, so that
+// many paths below one long key do not cost the product of the two.
+func (p Path) String() string {
+	const longest = 256
+	var written []byte
+	for _, step := range p {
+		switch {
+		case len(written) > longest:
+			return text.Printable(string(written)) + "..."
+		case step.InList:
+			written = fmt.Appendf(written, "[%d]", step.Index)
+		case len(written) > 0:
+			written = append(written, '.')
+		}
+		written = append(written, step.Key[:min(len(step.Key), longest)]...)
+	}
+	return text.Printable(string(written))
+}
+
+// FieldError is a value that cannot be decoded.
+type FieldError struct {
+	Path Path
+	Err  error
+}
+
+func (e *FieldError) Error() string {
+	if len(e.Path) == 0 || errors.Is(e.Err, errTooDeep) {
+		return e.Err.Error()
+	}
+	return e.Path.String() + ": " + e.Err.Error()
+}
+
+// Unwrap returns the problem without the path.
+func (e *FieldError) Unwrap() error { return e.Err }
+
+func (e *FieldError) below(step Step) *FieldError {
+	e.Path = slices.Insert(e.Path, 0, step)
+	return e
+}
+
+// locate finds the field that the decoder's error is about, and says in plain
+// words what is wrong with it. If it cannot, it keeps the decoder's words.
+func locate(data []byte, into *shape, cause error) error {
+	var wrongType *json.UnmarshalTypeError
+	isWrongType := errors.As(cause, &wrongType)
+	g := newGuard(data)
+	g.inspect = func(s *shape, token []byte, end int) (err error) {
+		switch {
+		case isWrongType && int64(end) == wrongType.Offset && (s == nil || !s.isQuantity):
+			return fmt.Errorf("it must be %s, but it is %s", describeType(wrongType.Type), describeToken(token))
+		case !isWrongType && s != nil && s.isQuantity && string(token) != "null":
+			_, err = quantity.Parse(quantityText(token))
+		}
+		return err
+	}
+	if isSyntaxError, _ := kjson.SyntaxErrorOffset(cause); !isSyntaxError {
+		if err := g.walk(into, 0); err != nil {
+			return err
+		}
+	}
+	return errors.New(text.Printable(cause.Error()))
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "keys and values"
+	}
+	return fmt.Sprintf("a whole number of %d bits", 8*t.Size())
+}
+
+func describeToken(token []byte) string {
+	switch token[0] {
+	case '{':
+		return "keys and values"
+	case '[':
+		return "a list"
+	case '"':
+		return "the text " + text.Quote(Raw(token).Text())
+	}
+	return string(token[:min(len(token), 40)])
+}
