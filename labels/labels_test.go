@@ -230,3 +230,18 @@ func TestNil(t *testing.T) {
 	normalized, _ := labels.NormalizeNodeLabels(nil)
 	assert.Nil(t, normalized)
 }
+
+func TestItemsWithoutAKindHaveThatOfTheirList(t *testing.T) {
+	list := func(apiVersion, kind string, item map[string]any) *unstructured.Unstructured {
+		return &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind, "items": []any{item}}}
+	}
+	pod := map[string]any{"spec": map[string]any{"nodeSelector": map[string]any{"beta.kubernetes.io/os": "linux"}}}
+	assert.Equal(t, []labels.Finding{{
+		Path: "items[0].spec.nodeSelector[beta.kubernetes.io/os]", Key: "beta.kubernetes.io/os", Replacement: "kubernetes.io/os", Reason: labels.ReasonReplaceable,
+		Problem: "beta.kubernetes.io/os is deprecated since v1.14", Remedy: `use "kubernetes.io/os" instead`,
+		Message: `beta.kubernetes.io/os is deprecated since v1.14; use "kubernetes.io/os" instead`,
+	}}, labels.Scan(list("v1", "PodList", pod)))
+	assert.Len(t, labels.Scan(list("apps/v1", "DeploymentList", map[string]any{"spec": map[string]any{"template": pod}})), 1)
+	assert.Empty(t, labels.Scan(list("example.com/v1", "PodList", pod)))
+	assert.Equal(t, labels.ReasonUnreadable, labels.Scan(list("v1", "List", pod))[0].Reason)
+}

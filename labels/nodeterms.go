@@ -52,9 +52,10 @@ func (w *walker) preferredNodeTerms(terms *[]corev1.PreferredSchedulingTerm, pat
 		for j, e := range term.Preference.MatchExpressions {
 			for k, value := range e.Values {
 				if len(validation.IsValidLabelValue(value)) > 0 {
+					problem := text.Quote(value) + " is not a valid label value, so no node has it"
 					w.findings = append(w.findings, Finding{
 						Path: termPath(i).Child("matchExpressions").Index(j).Child("values").Index(k).String(), Key: e.Key,
-						Reason: ReasonInvalidValue, Message: text.Quote(value) + " is not a valid label value, so no node has it",
+						Reason: ReasonInvalidValue, Message: problem, Problem: problem,
 					})
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/internal/typednil"
@@ -24,7 +25,7 @@ func (w *walker) object(obj runtime.Object, path *field.Path) {
 	switch o := obj.(type) {
 	case runtime.Unstructured:
 		content := o.UnstructuredContent()
-		if w.unstructured(content, path, 0); w.rewrite {
+		if w.unstructured(content, schema.GroupKind{}, path, 0); w.rewrite {
 			o.SetUnstructuredContent(content)
 		}
 	case *corev1.Pod:
@@ -90,7 +91,7 @@ func (w *walker) driverTopology(walk func(*walker)) {
 	for _, finding := range scan.findings {
 		if finding.Replacement != "" {
 			d, _ := lookup(finding.Key)
-			finding.Reason, finding.Message = ReasonCSITopology, message(d, ReasonCSITopology)
+			finding = finding.because(d, ReasonCSITopology)
 		}
 		w.findings = append(w.findings, finding)
 	}

@@ -45,8 +45,10 @@ type Finding struct {
 	// Replacement is empty if no label takes the key's place.
 	Replacement string `json:"replacement,omitempty"`
 	Reason      Reason `json:"reason"`
-	// Message says the same for people. Its wording may change.
+	// Message is Problem and Remedy together. Their wording may change.
 	Message string `json:"message"`
+	Problem string `json:"problem,omitempty"`
+	Remedy  string `json:"remedy,omitempty"`
 }
 
 // String returns the path and the message.

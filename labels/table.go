@@ -58,12 +58,19 @@ func (d Deprecation) since() string { return "deprecated since v" + d.Since.Stri
 
 // advice is in the API server's format.
 func (d Deprecation) advice() string {
-	switch {
-	case d.Replacement != "":
-		return fmt.Sprintf("%s; use %q instead", d.since(), d.Replacement)
-	case d.Key == preferAvoidPods:
-		return d.since() + "; use Taints and Tolerations instead"
-	default:
+	if d.remedy() == "" {
 		return d.since()
 	}
+	return d.since() + "; " + d.remedy()
+}
+
+// remedy is empty for a key that nothing replaces.
+func (d Deprecation) remedy() string {
+	switch {
+	case d.Replacement != "":
+		return fmt.Sprintf("use %q instead", d.Replacement)
+	case d.Key == preferAvoidPods:
+		return "use Taints and Tolerations instead"
+	}
+	return ""
 }

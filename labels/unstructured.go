@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,11 +21,15 @@ import (
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
-func (w *walker) unstructured(content map[string]any, path *field.Path, depth int) {
+// unstructured walks an object. The items of a list such as a PodList often have
+// no kind of their own, and then have the implied one.
+func (w *walker) unstructured(content map[string]any, implied schema.GroupKind, path *field.Path, depth int) {
 	apiVersion, _ := content["apiVersion"].(string)
 	kindName, _ := content["kind"].(string)
-	kind := schema.FromAPIVersionAndKind(apiVersion, kindName).GroupKind()
-
+	kind := schema.FromAPIVersionAndKind(apiVersion, cmp.Or(kindName, implied.Kind)).GroupKind()
+	if apiVersion == "" && kind.Kind == implied.Kind {
+		kind = implied
+	}
 	if keys, ok := workload.TemplatePath(kind); ok {
 		part(w, content, path, append(keys, "spec"), w.podSpec, "nodeSelector", "affinity", "topologySpreadConstraints", "tolerations")
 		return
@@ -43,8 +48,10 @@ func (w *walker) unstructured(content map[string]any, path *field.Path, depth in
 			w.nodeTopology(topology.NodeTopology, path.Child("nodeTopology"))
 		}, "allowedTopologies", "nodeTopology")
 	default:
-		if items, ok := content["items"].([]any); ok && (kindName == "" || strings.HasSuffix(kindName, "List")) {
-			w.unstructuredItems(items, path.Child("items"), depth+1)
+		if items, ok := content["items"].([]any); ok && (kind.Kind == "" || strings.HasSuffix(kind.Kind, "List")) {
+			w.unstructuredItems(items, schema.GroupKind{Group: kind.Group, Kind: strings.TrimSuffix(kind.Kind, "List")}, path.Child("items"), depth+1)
+		} else if kind.Kind == "" && depth > 0 {
+			w.unreadable(path, errors.New("the item has no kind, and its list implies none"))
 		}
 	}
 }
@@ -54,10 +61,10 @@ type storageTopology struct {
 	NodeTopology      *metav1.LabelSelector         `json:"nodeTopology"`
 }
 
-func (w *walker) unstructuredItems(items []any, path *field.Path, depth int) {
+func (w *walker) unstructuredItems(items []any, implied schema.GroupKind, path *field.Path, depth int) {
 	for i, item := range items {
 		if content, ok := item.(map[string]any); ok && depth < decode.MaxDepth {
-			w.unstructured(content, path.Index(i), depth)
+			w.unstructured(content, implied, path.Index(i), depth)
 		} else {
 			w.unreadable(path.Index(i), errors.New("it is not an object, or is nested too deeply"))
 		}

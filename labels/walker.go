@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -32,26 +33,29 @@ func (w *walker) report() (report Report) {
 }
 
 func (w *walker) found(path *field.Path, d Deprecation, reason Reason) {
-	w.findings = append(w.findings, Finding{path.String(), d.Key, d.Replacement, reason, message(d, reason)})
+	w.findings = append(w.findings, Finding{Path: path.String(), Key: d.Key, Replacement: d.Replacement}.because(d, reason))
 }
 
-func message(d Deprecation, reason Reason) string {
+// because sets the reason of a finding about a deprecated key, and words it.
+func (f Finding) because(d Deprecation, reason Reason) Finding {
+	f.Reason, f.Problem, f.Remedy = reason, d.Key+" is "+d.since(), d.remedy()
 	switch reason {
 	case ReasonRedundant:
-		return fmt.Sprintf("%s is %s, and redundant beside %q; remove it", d.Key, d.since(), d.Replacement)
+		f.Problem, f.Remedy = fmt.Sprintf("%s, and redundant beside %q", f.Problem, d.Replacement), "remove it"
 	case ReasonConflict:
-		return fmt.Sprintf("%s is %s, and differs from %q beside it; keep the one that is meant", d.Key, d.since(), d.Replacement)
+		f.Problem, f.Remedy = fmt.Sprintf("%s, and differs from %q beside it", f.Problem, d.Replacement), "keep the one that is meant"
 	case ReasonStillTolerated:
-		return fmt.Sprintf("%s is %s, and %q is tolerated too; remove it once no node has the old taint", d.Key, d.since(), d.Replacement)
+		f.Problem, f.Remedy = fmt.Sprintf("%s, and %q is tolerated too", f.Problem, d.Replacement), "remove it once no node has the old taint"
 	case ReasonCSITopology:
-		return fmt.Sprintf("%s is %s, once the storage driver reports that key", d.Key, d.advice())
-	default:
-		return d.Key + " is " + d.advice()
+		f.Remedy += ", once the storage driver reports that key"
 	}
+	f.Message = strings.TrimSuffix(f.Problem+"; "+f.Remedy, "; ")
+	return f
 }
 
 func (w *walker) unreadable(path *field.Path, err error) {
-	finding := Finding{Reason: ReasonUnreadable, Message: "not scanned: " + text.Printable(err.Error())}
+	problem := "not scanned: " + text.Printable(err.Error())
+	finding := Finding{Reason: ReasonUnreadable, Message: problem, Problem: problem}
 	if path != nil {
 		finding.Path = path.String()
 		err = fmt.Errorf("%s: %w", path, err)
