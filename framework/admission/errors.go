@@ -35,6 +35,18 @@ func (e *MissingFeaturesError) Status() metav1.Status {
 	return status
 }
 
+// ErrTryAgain is wrapped by a refusal that came from not knowing the node, and
+// so may not hold a moment later. Test for it with [errors.Is], and requeue.
+var ErrTryAgain = errors.New("the node's features are not known yet; try again")
+
+// undecidedError is a status error that also wraps [ErrTryAgain] and its cause, which may be nil.
+type undecidedError struct {
+	*apierrors.StatusError
+	cause error
+}
+
+func (e *undecidedError) Unwrap() error { return errors.Join(e.StatusError, ErrTryAgain, e.cause) }
+
 func errNotBuilt() error {
 	return apierrors.NewInternalError(errors.New("the validator was not made by admission.New"))
 }

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -23,11 +22,7 @@ func podOf(obj runtime.Object) (inference.PodInfo, error) {
 	case *runtime.Unknown:
 		return inference.FromJSON(obj.Raw)
 	case runtime.Unstructured:
-		data, err := json.Marshal(obj.UnstructuredContent())
-		if err != nil {
-			return inference.PodInfo{}, err
-		}
-		return inference.FromJSON(data)
+		return inference.FromUnstructured(obj)
 	default:
 		return inference.PodInfo{}, fmt.Errorf("it is a %T", obj)
 	}

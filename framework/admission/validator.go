@@ -1,10 +1,12 @@
 // Package admission refuses a pod update that the pod's node cannot carry
 // out, as the API server's NodeDeclaredFeatureValidator does.
 //
-// A webhook serves [Validator.Handler], an API server calls
-// [Validator.Validate], and a controller asks [Validator.CheckUpdate] before
-// it resizes a pod. Refusals are apimachinery status errors, for which
-// errors.IsForbidden or errors.IsBadRequest holds.
+// A webhook serves [Validator.Handler], an API server calls [Validator.Validate],
+// and a controller calls [Validator.CheckUpdate]. Refusals are apimachinery status
+// errors, for which errors.IsForbidden or errors.IsBadRequest holds.
+//
+// It checks declared features (KEP-5328) and nothing else. To learn what would
+// become of a resize, use Cluster.CheckResize of package fit.
 package admission
 
 import (
@@ -44,7 +46,8 @@ type NodeGetter interface {
 	Get(name string) (*corev1.Node, error)
 }
 
-// Options configure a [Validator]. Release and Nodes are required.
+// Options configure a [Validator]. Release is required, and so is either Nodes or NodeFunc.
+// They hold code, so compare or store them field by field.
 type Options struct {
 	// Release is that of the control plane.
 	Release release.Version
@@ -52,6 +55,9 @@ type Options struct {
 	// NodeDeclaredFeatures off, as it is by default in 1.35, all is allowed.
 	Gates release.FeatureGate
 	Nodes NodeGetter
+	// NodeFunc looks a node up with the request's context, as a client must that
+	// may call the API server. A missing node is a NotFound status error.
+	NodeFunc func(ctx context.Context, name string) (*corev1.Node, error)
 	// Ready reports whether Nodes has caught up, as an informer's HasSynced
 	// does. Nil means always.
 	Ready func() bool
@@ -60,7 +66,7 @@ type Options struct {
 	ReadyTimeout time.Duration
 }
 
-// Validator checks pod updates. It is safe for concurrent use.
+// Validator checks pod updates. It is safe for concurrent use. Share it by its pointer.
 type Validator struct {
 	fw      *framework.Framework
 	opts    Options
@@ -72,8 +78,10 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	switch {
 	case !opts.Release.IsValid():
 		return nil, errors.New("admission needs Options.Release, the control plane's version")
-	case typednil.Is(opts.Nodes):
-		return nil, errors.New("admission needs Options.Nodes, to look nodes up")
+	case typednil.Is(opts.Nodes) && opts.NodeFunc == nil:
+		return nil, errors.New("admission needs Options.Nodes or Options.NodeFunc, to look nodes up")
+	case !typednil.Is(opts.Nodes) && opts.NodeFunc != nil:
+		return nil, errors.New("admission needs only one of Options.Nodes and Options.NodeFunc")
 	case opts.ReadyTimeout < 0:
 		return nil, errors.New("admission needs an Options.ReadyTimeout of zero or more")
 	}
@@ -83,6 +91,9 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	}
 	if fw == nil {
 		fw = framework.Default()
+	}
+	if nodes := opts.Nodes; opts.NodeFunc == nil {
+		opts.NodeFunc = func(_ context.Context, name string) (*corev1.Node, error) { return nodes.Get(name) }
 	}
 	opts.ReadyTimeout = cmp.Or(opts.ReadyTimeout, defaultReadyTimeout)
 	return &Validator{fw, opts, enabled}, nil
@@ -133,14 +144,17 @@ func (v *Validator) watches(subresource string) bool {
 	return subresource == "" || subresource == "resize" || subresource == "dynamic" && v.opts.Release.AtLeast(dynamicSubresourceSince)
 }
 
-// CheckUpdate returns nil if the API server would let the update through. It
-// does not look at the generation, which only the server raises, so a
-// controller can ask with a pod that it has just edited. The node is looked up
-// only if the update needs a feature.
+// CheckUpdate returns nil if the pod's node declares every feature that the update
+// needs. It checks nothing else, so the API server may still refuse the update. It
+// does not look at the generation, which only the server raises, so a controller can
+// ask with a pod that it has just edited. The node is looked up only if the update needs a feature.
 //
-// The error is Forbidden if the node lacks a feature (a
-// [*MissingFeaturesError]), if Ready does not hold in time or before ctx ends,
-// if the node cannot be found, or if a rule fails. It is BadRequest for a nil pod.
+// The error is BadRequest for a nil pod, and otherwise Forbidden:
+//
+//   - a [*MissingFeaturesError] if the node lacks a feature, which is final;
+//   - one that wraps [ErrTryAgain] if Ready does not hold in time or before ctx
+//     ends, or if the node was not found or could not be looked up;
+//   - neither if a rule panics.
 func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.PodInfo) error {
 	switch {
 	case v == nil || v.fw == nil:
@@ -154,27 +168,30 @@ func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.Po
 	if newPod.Meta != nil {
 		podName = newPod.Meta.Name
 	}
-	forbidden := func(format string, args ...any) error {
-		return apierrors.NewForbidden(pods, podName, fmt.Errorf(format, args...))
-	}
 
+	tryAgain := func(cause error, format string, args ...any) error {
+		return &undecidedError{apierrors.NewForbidden(pods, podName, fmt.Errorf(format, args...)), cause}
+	}
+	if typednil.Is(ctx) {
+		ctx = context.Background()
+	}
 	if !v.becomesReady(ctx) {
-		return forbidden("the list of nodes has not loaded yet; try again")
+		return tryAgain(ctx.Err(), "the list of nodes has not loaded yet; try again")
 	}
 	required, err := v.fw.ExplainUpdate(oldPod, newPod, v.opts.Release)
 	if err != nil {
-		return forbidden("cannot tell what the update needs: %w", err)
+		return apierrors.NewForbidden(pods, podName, fmt.Errorf("cannot tell which features the update needs: %w", err))
 	}
 	if len(required) == 0 {
 		return nil
 	}
 	nodeName := newPod.Spec.NodeName
-	node, err := v.opts.Nodes.Get(nodeName)
+	node, err := v.opts.NodeFunc(ctx, nodeName)
 	switch {
 	case apierrors.IsNotFound(err) || err == nil && node == nil:
-		return forbidden("node %q was not found, and the update needs %s", nodeName, required)
+		return tryAgain(err, "node %q was not found, and the update needs %s", nodeName, required)
 	case err != nil:
-		return forbidden("node %q could not be looked up (%w), and the update needs %s", nodeName, err, required)
+		return tryAgain(err, "node %q could not be looked up (%w), and the update needs %s", nodeName, err, required)
 	}
 	missing := required.Unmet(matching.NewSet(node.Status.DeclaredFeatures...))
 	if len(missing) == 0 {
@@ -186,9 +203,6 @@ func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.Po
 func (v *Validator) becomesReady(ctx context.Context) bool {
 	if v.opts.Ready == nil || v.opts.Ready() {
 		return true
-	}
-	if ctx == nil {
-		ctx = context.Background()
 	}
 	return wait.PollUntilContextTimeout(ctx, readyPollInterval, v.opts.ReadyTimeout, false,
 		func(context.Context) (bool, error) { return v.opts.Ready(), nil }) == nil

@@ -142,3 +142,24 @@ func ExampleValidator_CheckUpdate() {
 	}
 	// Output: recreate the pod: node lacks InPlacePodLevelResourcesVerticalScaling (spec.resources)
 }
+
+func TestAControllerCanTellTryAgainFromNo(t *testing.T) {
+	oldPod, newPod := podResize()
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	check := func(ctx context.Context, opts admission.Options) error {
+		opts.Release = release.MustParse("1.37")
+		validator, err := admission.New(nil, opts)
+		require.NoError(t, err)
+		err = validator.CheckUpdate(ctx, inference.FromPod(oldPod), inference.FromPod(newPod))
+		require.True(t, apierrors.IsForbidden(err), "%v", err)
+		return err
+	}
+	err := check(ended, admission.Options{NodeFunc: func(ctx context.Context, _ string) (*corev1.Node, error) { return nil, ctx.Err() }})
+	assert.ErrorIs(t, err, admission.ErrTryAgain)
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.ErrorAs(t, err, new(*apierrors.StatusError))
+	assert.ErrorIs(t, check(ended, admission.Options{Nodes: answering(nil, nil), Ready: func() bool { return false }}), admission.ErrTryAgain)
+	assert.ErrorIs(t, check(t.Context(), admission.Options{Nodes: answering(nil, apierrors.NewNotFound(corev1.Resource("nodes"), "node"))}), admission.ErrTryAgain)
+	assert.NotErrorIs(t, check(t.Context(), admission.Options{Nodes: answering(fixture.Node("node"), nil)}), admission.ErrTryAgain)
+}
