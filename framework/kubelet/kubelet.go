@@ -20,7 +20,10 @@ import (
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/matching"
+	"github.com/nodefit/nodefit/release"
 )
 
 // The reasons that Kubernetes' kubelet uses.
@@ -31,13 +34,17 @@ const (
 	ReasonFailedFeaturesCheck = "FailedNodeDeclaredFeaturesCheck"
 )
 
+var rejectsResizesSince = release.MustParse("1.38")
+
 var errNotBuilt = errors.New("the kubelet was not made by kubelet.New")
 
-// Kubelet holds what one node declares. It is safe for concurrent use.
+// Kubelet holds what one node declares. It is safe for concurrent use. Share it by its pointer.
 type Kubelet struct {
-	fw      *framework.Framework
-	cfg     features.NodeConfiguration
-	checks  bool
+	fw     *framework.Framework
+	cfg    features.NodeConfiguration
+	checks bool
+	// stated is true if the features were given as a list, and are not discovered.
+	stated  bool
 	writers sync.Mutex
 	current atomic.Pointer[matching.Set]
 }
@@ -59,12 +66,36 @@ func New(fw *framework.Framework, cfg features.NodeConfiguration) (*Kubelet, err
 	return k, nil
 }
 
+// NewDeclaring returns a kubelet of release v that declares just the given
+// features, as a virtual kubelet must, whose abilities do not follow from feature
+// gates. It checks pods and updates in every release from 1.35, whatever the default of
+// the gate NodeDeclaredFeatures. A nil framework is the default one.
+func NewDeclaring(fw *framework.Framework, v release.Version, featureNames ...string) (*Kubelet, error) {
+	if !v.AtLeast(gates.FirstRelease()) {
+		return nil, fmt.Errorf("a kubelet can declare features only from %s, and the release is %s", gates.FirstRelease(), v)
+	}
+	declared := matching.NewSet(featureNames...)
+	if err := matching.ValidateDeclaredFeatures(declared.Names(), nil).ToAggregate(); err != nil {
+		return nil, fmt.Errorf("the API server would refuse these features: %w", err)
+	}
+	if fw == nil {
+		fw = framework.Default()
+	}
+	k := &Kubelet{fw: fw, cfg: features.NodeConfiguration{Version: v}, checks: true, stated: true}
+	k.current.Store(&declared)
+	return k, nil
+}
+
 // Rediscover replaces what is known of the container runtime, discovers
 // again, and reports whether the declared features changed. It also picks up
-// features registered since. Admission goes on meanwhile.
+// features registered since. Admission goes on meanwhile. The features of a
+// kubelet from [NewDeclaring] never change.
 func (k *Kubelet) Rediscover(capabilities map[features.Capability]bool) (changed bool, err error) {
 	if k == nil || k.fw == nil {
 		return false, errNotBuilt
+	}
+	if k.stated {
+		return false, nil
 	}
 	k.writers.Lock()
 	defer k.writers.Unlock()
@@ -108,6 +139,9 @@ type Decision struct {
 	// Missing has the features that the node lacks, with the fields that need
 	// them. It is empty if the pod could not be examined.
 	Missing framework.Requirements
+	// Infeasible is true for a resize that the kubelet must not carry out. Give the
+	// pod the condition PodResizePending, with the reason Infeasible and this Message.
+	Infeasible bool
 }
 
 // Admit decides on a pod from its spec and its status. No pod is exempt: ask
@@ -125,15 +159,27 @@ type EventRecorder interface {
 }
 
 // CheckUpdate decides on an update, and if the node cannot carry it out,
-// records a Warning event on newPod. Kubernetes' kubelet goes ahead with the
-// update either way. The recorder may be nil.
+// records a Warning event on newPod. The recorder may be nil.
+//
+// Up to 1.37 Kubernetes' kubelet goes ahead with the update either way. From 1.38 it
+// rejects a resize that needs a missing feature, and the decision is then Infeasible.
+// Kubernetes' own event for that has the reason ResizeInfeasible; to match it, pass a nil recorder.
 func (k *Kubelet) CheckUpdate(oldPod, newPod *corev1.Pod, recorder EventRecorder) Decision {
-	decision := k.decide(ReasonFailedFeaturesCheck, "the update", func() (framework.Requirements, error) {
-		return k.fw.ExplainUpdate(inference.FromPod(oldPod), inference.FromPod(newPod), k.cfg.Version)
-	})
-	if !decision.Allowed && recorder != nil && newPod != nil {
+	decision := k.CheckUpdateInfo(inference.FromPod(oldPod), inference.FromPod(newPod))
+	if !decision.Allowed && !typednil.Is(recorder) && newPod != nil {
 		recorder.Event(newPod, corev1.EventTypeWarning, decision.Reason, decision.Message)
 	}
+	return decision
+}
+
+// CheckUpdateInfo is [Kubelet.CheckUpdate] for pods from [inference.FromJSON] or
+// [inference.FromUnstructured], which keep the fields that this build lacks. It
+// records no event: do that with the decision's Reason and Message.
+func (k *Kubelet) CheckUpdateInfo(oldPod, newPod inference.PodInfo) Decision {
+	decision := k.decide(ReasonFailedFeaturesCheck, "the update", func() (framework.Requirements, error) {
+		return k.fw.ExplainUpdate(oldPod, newPod, k.cfg.Version)
+	})
+	decision.Infeasible = len(decision.Missing) > 0 && k.cfg.Version.AtLeast(rejectsResizesSince) && workload.IsResized(oldPod.Spec, newPod.Spec)
 	return decision
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodefit/nodefit/features"
@@ -121,4 +122,40 @@ func Example() {
 	// Output:
 	// send the status
 	// PodFeatureUnsupported UserNamespacesHostNetworkSupport (spec.hostUsers)
+}
+
+func TestAnUnsupportedResizeIsInfeasibleFrom138(t *testing.T) {
+	oldPod, resized, extended := fixture.UsualPod(), fixture.UsualPod(), fixture.UsualPod()
+	resized.Spec.InitContainers[0].Resources.Requests["cpu"] = resource.MustParse("300m")
+	extended.Spec.Containers = append(extended.Spec.Containers, corev1.Container{Name: "added"})
+	for version, infeasible := range map[string]bool{"1.37": false, "1.38": true} {
+		k, err := kubelet.NewDeclaring(nil, release.MustParse(version))
+		require.NoError(t, err)
+		decision := k.CheckUpdate(oldPod, resized, (*events)(nil))
+		assert.False(t, decision.Allowed)
+		assert.Equal(t, infeasible, decision.Infeasible, version)
+		assert.False(t, k.CheckUpdate(oldPod, extended, nil).Infeasible, "that is no resize")
+	}
+}
+
+func TestCheckUpdateInfoSeesLateFields(t *testing.T) {
+	oldPod, err := inference.FromJSON([]byte(`{"spec": {}}`))
+	require.NoError(t, err)
+	newPod, err := inference.FromJSON([]byte(`{"spec": {"podNetwork": "Isolated"}}`))
+	require.NoError(t, err)
+	assert.Equal(t, "NetworkIsolatedPods (spec.podNetwork)", newKubelet(t, "1.38", nil).CheckUpdateInfo(oldPod, newPod).Missing.String())
+}
+
+func ExampleNewDeclaring() {
+	k, err := kubelet.NewDeclaring(nil, release.MustParse("1.37"), features.RestartAllContainersOnContainerExits)
+	if err != nil {
+		log.Fatal(err)
+	}
+	changed, _ := k.Rediscover(nil)
+	fmt.Println(k.DeclaredFeatures(), changed)
+	_, err = kubelet.NewDeclaring(nil, release.MustParse("1.37"), "lower-case")
+	fmt.Println(err != nil)
+	// Output:
+	// [RestartAllContainersOnContainerExits] false
+	// true
 }

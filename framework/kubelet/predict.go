@@ -26,6 +26,7 @@ func Predict(fw *framework.Framework, config *kubeletconfig.Config, v release.Ve
 }
 
 // Predictor is [Predict] for one configuration and many machines. It is immutable.
+// Share it by its pointer, and compare or store the Nodes that it gives.
 type Predictor struct {
 	registration *kubeletconfig.Registration
 	declared     []string
