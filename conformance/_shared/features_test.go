@@ -247,3 +247,11 @@ func withoutClaims(pod object) *corev1.Pod {
 	delete(pod["status"].(object), "extraNodeAllocatableResources")
 	return as[corev1.Pod](pod)
 }
+
+// This module is built with its own release's k8s.io/api, so it sees that release and no later one.
+func TestCheckBuildKnowsWhatThisBuildSees(t *testing.T) {
+	for _, v := range release.Known() {
+		err := framework.Default().CheckBuild(v)
+		require.Equal(t, target.AtLeast(v), err == nil, "%s: %v", v, err)
+	}
+}

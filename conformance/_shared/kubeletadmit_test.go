@@ -162,6 +162,7 @@ func TestKubeletAdmissionAgrees(t *testing.T) {
 			written, spec := d.basePod(fmt.Sprint("pod-", i))
 			spec["nodeName"] = node.Name
 			others = append(others, stored(written).(*corev1.Pod))
+			others[i].Status.Conditions = nil // The handlers never see a pending resize; TestResizesAgree covers those.
 			require.NoError(t, cluster.Upsert(others[i]))
 		}
 		unconfigured := cluster.Fork()
@@ -171,6 +172,7 @@ func TestKubeletAdmissionAgrees(t *testing.T) {
 
 		for range 50 {
 			pod, theirs := d.boundPod(node.Name), sets.Set[string]{}
+			pod.Status.Conditions = nil
 			for _, handler := range handlers {
 				result, _ := invoke(handler.Admit, &lifecycle.PodAdmitAttributes{Pod: pod.DeepCopy(), OtherPods: others})
 				if result := result.(lifecycle.PodAdmitResult); !result.Admit {

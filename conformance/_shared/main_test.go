@@ -129,6 +129,9 @@ func invoke(function any, args ...any) (result any, err error) {
 		args = args[1:]
 	}
 	out := f.Call(in)
+	if len(out) == 0 {
+		return nil, nil
+	}
 	err, _ = out[len(out)-1].Interface().(error)
 	return out[0].Interface(), err
 }

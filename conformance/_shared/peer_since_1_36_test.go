@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	ndf "k8s.io/component-helpers/nodedeclaredfeatures"
+	"k8s.io/kubernetes/pkg/kubelet/allocation"
+	"k8s.io/kubernetes/plugin/pkg/admission/podresize"
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
@@ -47,3 +49,5 @@ func TestDifferentBetweenFrameworks(t *testing.T) {
 	require.NoError(t, err)
 	require.False(t, ours.IsMatch())
 }
+
+var newResizePlugin, newResizeHandler any = podresize.NewPlugin, allocation.NewPodResizesAdmitHandler

@@ -223,7 +223,7 @@ func TestTemplatesAgree(t *testing.T) {
 	t.Logf("of 50000 templates %d were accepted; refusals: %v", accepted, refusals)
 	require.Greater(t, accepted, 10000)
 	for _, check := range fit.Checks() {
-		require.True(t, check.By != fit.APIServer || refusals[check.Name] > 100, check.Name)
+		require.True(t, check.By != fit.APIServer || check.ResizeOnly || refusals[check.Name] > 100, check.Name)
 	}
 }
 

@@ -29,3 +29,6 @@ func peerMatch(required []string, node *corev1.Node) (*ndf.MatchResult, error) {
 
 // This release has no defaulting after admission.
 func defaultAfterAdmission(*core.Pod) {}
+
+// This release has neither an admission plugin nor an admit handler for resizes.
+var newResizePlugin, newResizeHandler any

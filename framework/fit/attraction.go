@@ -63,10 +63,11 @@ func (a *attraction) judge(n *node, out *report) {
 					wanted = "the selector " + text.Quote(a.terms[0].selector.String())
 				}
 				return Reason{
-					Path:    path.String(),
-					Summary: "no pod that the pod's affinity requires",
-					Problem: fmt.Sprintf("the pod must run beside one that matches %s, and there is none %s", wanted, p.where(n)),
-					Remedy:  "start such a pod there first, or make the affinity preferred",
+					Path:      path.String(),
+					Summary:   "no pod that the pod's affinity requires",
+					Problem:   fmt.Sprintf("the pod must run beside one that matches %s, and there is none %s", wanted, p.where(n)),
+					Remedy:    "start such a pod there first, or make the affinity preferred",
+					Temporary: true,
 				}
 			})
 		}

@@ -39,6 +39,7 @@ func (q *inquiry) featuresForScheduler() (framework.Requirements, error) {
 func (s *settings) undeclared(feature, path, who string, p *profile) Reason {
 	return Reason{
 		Path:    path,
+		Feature: feature,
 		Summary: "does not declare " + feature,
 		Problem: fmt.Sprintf("%s needs the feature %s, which the node does not declare", who, feature),
 		Remedy:  s.remedyFor(feature, p),

@@ -50,6 +50,7 @@ func (s *settings) judgeDeclared(requirement framework.Requirement, p *profile, 
 	out.no(func() Reason {
 		return Reason{
 			Path:    requirement.Paths[0],
+			Feature: requirement.Feature,
 			Summary: "declares " + requirement.Feature + ", but its kubelet lacks it",
 			Problem: fmt.Sprintf("the Node still declares %s, which the pod needs, but its %s kubelet does not have that feature", requirement.Feature, p.version),
 			Remedy:  missing.Remedy() + "; or delete the Node, so that it registers again without the feature",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -17,9 +18,11 @@ import (
 )
 
 var limitRangeAdmission = admissionCheck{
-	name:  "LimitRanger",
-	doc:   "No if the new pod breaks the min, the max or the maxLimitRequestRatio of a LimitRange in its namespace.",
-	judge: func(c *creation, out *report) { c.judgeLimitRanges(c.pod, out) },
+	name: "LimitRanger",
+	doc:  "No if the new or resized pod breaks the min, the max or the maxLimitRequestRatio of a LimitRange in its namespace.",
+	judge: func(c *creation, out *report) {
+		c.judgeLimitRanges(c.limitRanges.Get(c.pod.Namespace), c.pod, nil, out)
+	},
 }
 
 func (s *state) upsertLimitRange(from *corev1.LimitRange, _ []byte) error {
@@ -39,15 +42,24 @@ func (s *state) otherLimitRanges(than *corev1.LimitRange) []*corev1.LimitRange {
 	return slices.DeleteFunc(slices.Clone(s.limitRanges.Get(keyOf(than).Namespace)), func(r *corev1.LimitRange) bool { return r.Name == than.Name })
 }
 
-func (s *state) judgeLimitRanges(p *corev1.Pod, out *report) {
-	for _, limitRange := range s.limitRanges.Get(p.Namespace) {
+// judgeLimitRanges passes over the amounts that are the same in exempt, which is
+// nil or an earlier form of the pod with the same containers.
+func (s *settings) judgeLimitRanges(ranges []*corev1.LimitRange, p, exempt *corev1.Pod, out *report) {
+	for _, limitRange := range ranges {
 		for _, item := range limitRange.Spec.Limits {
+			var earlier *corev1.ResourceRequirements
 			switch item.Type {
 			case corev1.LimitTypePod:
-				judgeLimits(limitRange.Name, item, "the pod", s.limitedTotals(&p.Spec), field.NewPath("spec"), out)
+				if exempt != nil {
+					earlier = ptr.To(s.limitedTotals(&exempt.Spec))
+				}
+				judgeLimits(limitRange.Name, item, "the pod", s.limitedTotals(&p.Spec), earlier, field.NewPath("spec"), out)
 			case corev1.LimitTypeContainer:
 				for place, c := range workload.Containers(&p.Spec) {
-					judgeLimits(limitRange.Name, item, "container "+c.Name, c.Resources, place.Path().Child("resources"), out)
+					if exempt != nil {
+						earlier = &place.In(&exempt.Spec).Resources
+					}
+					judgeLimits(limitRange.Name, item, "container "+c.Name, c.Resources, earlier, place.Path().Child("resources"), out)
 				}
 			}
 		}
@@ -71,11 +83,13 @@ func (s *settings) limitedTotals(spec *corev1.PodSpec) corev1.ResourceRequiremen
 	return totals
 }
 
-func judgeLimits(rangeName string, item corev1.LimitRangeItem, subject string, r corev1.ResourceRequirements, path *field.Path, out *report) {
+func judgeLimits(rangeName string, item corev1.LimitRangeItem, subject string, r corev1.ResourceRequirements, exempt *corev1.ResourceRequirements, path *field.Path, out *report) {
 	each := func(bounds corev1.ResourceList, demand string, met func(bound resource.Quantity, request, limit *resource.Quantity) bool) {
 		for _, name := range slices.Sorted(maps.Keys(bounds)) {
 			bound, request, limit := bounds[name].DeepCopy(), amountIn(r.Requests, name), amountIn(r.Limits, name)
-			if met(bound, request, limit) {
+			unchanged := exempt != nil && equality.Semantic.DeepEqual(request, amountIn(exempt.Requests, name)) &&
+				equality.Semantic.DeepEqual(limit, amountIn(exempt.Limits, name))
+			if unchanged || met(bound, request, limit) {
 				continue
 			}
 			out.no(func() Reason {

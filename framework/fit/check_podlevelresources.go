@@ -1,14 +1,11 @@
 package fit
 
-import "github.com/nodefit/nodefit/internal/quantity"
-
 var podLevelResourcesCheck = check{
 	name: "PodLevelResources",
 	doc:  "No if the pod has pod-level resources, and the kubelet runs on Windows or has their gate off (KEP-2837).",
 	by:   Kubelet,
 	prepare: func(q *inquiry) (test, error) {
-		own := q.pod.Spec.Resources
-		if own == nil || !quantity.HasPodLevel(own.Requests) && !quantity.HasPodLevel(own.Limits) {
+		if !hasPodLevel(q.pod) {
 			return test{}, nil
 		}
 		return test{onProfile: func(p *profile, out *report) {

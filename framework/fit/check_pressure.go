@@ -27,6 +27,7 @@ var pressureCheck = check{
 						Summary:           "under " + string(condition),
 						Problem:           fmt.Sprintf("the node has the condition %s, so its kubelet rejects the pod", condition),
 						Remedy:            "free that resource on the node, and wait for the condition to clear",
+						Temporary:         true,
 						RemovingPodsHelps: true,
 					}
 				})
@@ -37,7 +38,7 @@ var pressureCheck = check{
 
 // isRunningAlready is true if the kubelet is asked about a pod that it has started.
 func (q *inquiry) isRunningAlready() bool {
-	return q.asked == Kubelet && q.pod.Status.Phase == corev1.PodRunning
+	return q.asked == Kubelet && !q.resizing && q.pod.Status.Phase == corev1.PodRunning
 }
 
 func (q *inquiry) withstandsMemoryPressure() bool {

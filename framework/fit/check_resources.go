@@ -23,16 +23,30 @@ var resourcesCheck = check{
 		needs := slices.DeleteFunc(q.self.requests.positive(), func(need amount) bool { return q.ignores(need.name) })
 		t := test{onNode: func(n *node, out *report) {
 			for _, need := range needs {
-				if need.value > n.allocatable.get(need.name)-n.requested.get(need.name) && !q.isProvidedElsewhere(need.name, n) {
+				if need.value > n.allocatable.get(need.name)-q.usedOn(n, need.name) && !q.isProvidedElsewhere(need.name, n) {
 					out.no(func() Reason { return q.shortage(need, n) })
 				}
 			}
 		}}
-		if len(q.self.requests.others) == 0 {
+		if len(q.self.requests.others) == 0 && q.asked == Scheduler {
 			t.refused = func() nodeSet { return q.nodesWithLessRoom(needs) }
 		}
 		return t, nil
 	},
+}
+
+// usedOn returns how much of a resource the node's pods take. The scheduler
+// keeps room for a deferred resize, and the kubelet counts only what it has granted.
+func (q *inquiry) usedOn(n *node, name corev1.ResourceName) int64 {
+	used := n.requested.get(name)
+	if q.asked == Kubelet {
+		for p := range n.pods.Keys() {
+			if p.awaited != nil {
+				used -= p.awaited.get(name)
+			}
+		}
+	}
+	return used
 }
 
 // isProvidedElsewhere reports whether an extended resource is left to DRA on this node.
@@ -72,7 +86,7 @@ func (s *state) nodesWithLessRoom(needs []amount) nodeSet {
 
 func (q *inquiry) shortage(need amount, n *node) Reason {
 	total := amount{need.name, n.allocatable.get(need.name)}
-	free := amount{need.name, max(0, total.value-n.requested.get(need.name))}
+	free := amount{need.name, max(0, total.value-q.usedOn(n, need.name))}
 	reason := Reason{RemovingPodsHelps: need.value <= total.value, Shortfall: float64(need.value-free.value) / float64(need.value)}
 	if need.name == corev1.ResourcePods {
 		reason.Summary = "too many pods"

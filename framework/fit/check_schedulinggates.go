@@ -13,10 +13,11 @@ var schedulingGatesCheck = check{
 			for i, gate := range held {
 				out.no(func() Reason {
 					return Reason{
-						Path:    specPath("schedulingGates").Index(i).String(),
-						Summary: "held back by the scheduling gate " + gate.Name,
-						Problem: "the scheduler does not consider the pod while it has the scheduling gate " + gate.Name,
-						Remedy:  "remove the gate, or wait for the controller that added it to do so",
+						Path:      specPath("schedulingGates").Index(i).String(),
+						Summary:   "held back by the scheduling gate " + gate.Name,
+						Problem:   "the scheduler does not consider the pod while it has the scheduling gate " + gate.Name,
+						Temporary: true,
+						Remedy:    "remove the gate, or wait for the controller that added it to do so",
 					}
 				})
 			}

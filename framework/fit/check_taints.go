@@ -14,7 +14,7 @@ var taintsCheck = check{
 						reason := untolerated(taint)
 						switch taint.Key {
 						case corev1.TaintNodeUnschedulable:
-							reason.Remedy = "run kubectl uncordon on the node, which also removes this taint"
+							reason.Summary, reason.Remedy = "cordoned", "run kubectl uncordon on the node, which also removes this taint"
 						case "node.cloudprovider.kubernetes.io/uninitialized":
 							reason.Remedy = "wait for the cloud controller manager to remove this taint, or remove it from a predicted Node"
 						}

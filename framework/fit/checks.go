@@ -42,16 +42,21 @@ type CheckInfo struct {
 	By   Component `json:"by"`
 	// Doc says in a sentence when the check does not say Yes.
 	Doc string `json:"doc"`
+	// ResizeOnly is true for a check that only [Cluster.CheckResize] runs.
+	ResizeOnly bool `json:"resizeOnly,omitempty"`
 }
 
 // Checks returns the built-in checks, in the order in which they run. Those of
-// the API server apply only to a pod that is made from a template.
+// the API server apply only to a pod that is made from a template, or resized.
 func Checks() (all []CheckInfo) {
 	for _, c := range admissionChecks {
-		all = append(all, CheckInfo{c.name, APIServer, c.doc})
+		all = append(all, CheckInfo{Name: c.name, By: APIServer, Doc: c.doc})
 	}
 	for _, c := range builtinChecks {
-		all = append(all, CheckInfo{c.name, c.by, c.doc})
+		all = append(all, CheckInfo{Name: c.name, By: c.by, Doc: c.doc})
+	}
+	for _, c := range resizeChecks {
+		all = append(all, CheckInfo{Name: c.name, By: c.by(), Doc: c.doc, ResizeOnly: true})
 	}
 	return all
 }

@@ -60,7 +60,7 @@ func TestScenarios(t *testing.T) {
 		})
 	}
 	for _, c := range fit.Checks() {
-		assert.True(t, covered.Has(c.Name), "no scenario fails the check %s", c.Name)
+		assert.True(t, c.ResizeOnly || covered.Has(c.Name), "no scenario fails the check %s", c.Name)
 	}
 }
 

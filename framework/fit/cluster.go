@@ -129,7 +129,7 @@ func (c *Cluster) Check(pod inference.PodInfo, node string) (Verdict, error) {
 // CheckBound is [Cluster.Check] with the kubelet's rules alone, for the node in
 // the pod's spec.nodeName. A cordon, a NoSchedule taint or anti-affinity does
 // not stop a pod that is already bound. The pod is judged as if it were the
-// last to arrive on its node.
+// last to arrive on its node, and without a resize that is still pending.
 func (c *Cluster) CheckBound(pod inference.PodInfo) (Verdict, error) {
 	if pod.IsValid() && pod.Spec.NodeName == "" {
 		return Verdict{}, errors.New("the pod has no spec.nodeName; use Check or Survey for a pod that is not bound")

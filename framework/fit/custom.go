@@ -12,7 +12,7 @@ import (
 )
 
 // Check is a rule of the caller's own, such as one of a scheduler extender. It
-// may gain fields, so write it with field names.
+// may gain fields, so write it with field names. It is code, so compare checks by Name.
 type Check struct {
 	// Name is the Check of its reasons.
 	Name string
@@ -68,7 +68,7 @@ func (c Check) adapt() check {
 }
 
 // NodeInfo is what a [Check] sees of a node. Its methods return copies. The
-// zero value is a node that has nothing.
+// zero value is a node that has nothing. It is a view: compare or store what its methods return.
 type NodeInfo struct{ node *node }
 
 func (n NodeInfo) record() *node {

@@ -52,8 +52,8 @@ func (s *state) upsertResourceClaim(from *resourcev1.ResourceClaim, source []byt
 	c.controller, c.controlled = controllerUID(from)
 	if allocation := from.Status.Allocation; allocation != nil {
 		c.allocated, c.nodes = true, newNodeSelector(allocation.NodeSelector)
-		root, _ := skipField.Root(sourceOf(source))
-		written := root.Key("status").Key("allocation").Key("devices").Key("results")
+		root, _ := skipField.Root(late.NewSource(source))
+		written := late.Pairs(slices.Collect(root.At("status", "allocation", "devices", "results").Items()))
 		for i := range allocation.Devices.Results {
 			result := &allocation.Devices.Results[i]
 			if !ptr.Deref(result.AdminAccess, false) {
@@ -61,7 +61,7 @@ func (s *state) upsertResourceClaim(from *resourcev1.ResourceClaim, source []byt
 			}
 			if source == nil && !skipField.InBuild() {
 				c.skipsNodeOperations = Unknown
-			} else if skipField.IsSet(result, written.Index(i)) {
+			} else if skipField.IsSet(result, written.At(i)) {
 				c.skipsNodeOperations = Yes
 			}
 			c.awaitsDevice = c.awaitsDevice || !isReadyToBind(result, from.Status.Devices)
@@ -107,12 +107,13 @@ func (s *state) upsertResourceSlice(from *resourcev1.ResourceSlice, source []byt
 	if !s.release.AtLeast(v137) {
 		marker = nodeAllocatableField136
 	}
-	root, _ := marker.Root(sourceOf(source))
+	root, _ := marker.Root(late.NewSource(source))
+	written := late.Pairs(slices.Collect(root.At("spec", "devices").Items()))
 	for i := range from.Spec.Devices {
 		switch d := &from.Spec.Devices[i]; {
 		case source == nil && !marker.InBuild():
 			slice.takesFromNode[d.Name] = Unknown
-		case marker.IsSet(d, root.Key("spec").Key("devices").Index(i)):
+		case marker.IsSet(d, written.At(i)):
 			slice.takesFromNode[d.Name] = Yes
 		default:
 			slice.takesFromNode[d.Name] = No

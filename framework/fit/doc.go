@@ -10,6 +10,7 @@
 //   - [Cluster.Survey]: which nodes does it fit, and why not the others?
 //   - [Cluster.CheckBound]: would the kubelet run a pod that is already bound?
 //   - [Cluster.CheckDaemonSet]: where would a DaemonSet's pods be stuck?
+//   - [Cluster.CheckResize]: what would become of a change to a pod's resources?
 //
 // [CheckNode] serves a caller who has only a pod, a node and that node's pods.
 //

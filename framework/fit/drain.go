@@ -32,7 +32,7 @@ const (
 	Ending Fate = "Ending"
 )
 
-// Move says what becomes of one pod of a drained node.
+// Move says what becomes of one pod of a drained node. To compare moves, marshal them to JSON.
 type Move struct {
 	// Pod is a namespace and a name.
 	Pod  string `json:"pod"`

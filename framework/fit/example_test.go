@@ -134,3 +134,30 @@ func ExampleCluster_Fork() {
 	// default/web-1 goes to new
 	// 0 nodes in the original
 }
+
+func ExampleCluster_CheckResize() {
+	pod := requesting("web", "1")
+	pod.Spec.NodeName = "general"
+	cluster, err := fit.NewCluster(fit.Options{Release: release.MustParse("1.37")})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, obj := range append(exampleObjects(), pod) {
+		if err := cluster.Upsert(obj); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	resized := pod.DeepCopy()
+	resized.Spec.Containers[0].Resources.Requests["cpu"] = resource.MustParse("2")
+	resize, err := cluster.CheckResize(inference.FromPod(pod), inference.FromPod(resized))
+	if err != nil {
+		log.Fatal(err)
+	}
+	largest, err := cluster.MaxRequests(inference.FromPod(pod), "app")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(resize.Outcome, resize.Reasons[0].Summary, largest.Cpu())
+	// Output: Deferred too little free CPU 1200m
+}

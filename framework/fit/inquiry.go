@@ -20,6 +20,8 @@ type inquiry struct {
 	self *pod
 	// asked is Scheduler for every check, and Kubelet for the kubelet's alone.
 	asked Component
+	// resizing is true if the kubelet is asked to admit a running pod again, in a new size.
+	resizing bool
 	// admission has the API server's reasons against a pod that was made from a template.
 	admission []Reason
 	tests     []preparedTest
@@ -44,6 +46,9 @@ func (s *state) inquire(info inference.PodInfo, asked Component) (*inquiry, erro
 		}
 	} else {
 		q.pod = copyPod(info)
+	}
+	if asked == Kubelet {
+		q.pod = allocatedPod(q.pod) // A kubelet admits a pod in the size that it has granted.
 	}
 	q.info = viewOf(q.pod, info)
 	return q.in(s)
@@ -99,13 +104,12 @@ func (q *inquiry) refuser(c check) Component {
 // incomingRequests totals the pod that asks for room. Unlike a pod that has
 // room, it is not charged for the amounts of a resize in its status.
 func (q *inquiry) incomingRequests() corev1.ResourceList {
-	counted := corev1.Pod{Spec: q.pod.Spec}
 	if q.pod.Spec.NodeName != "" && (q.asked == Kubelet || q.boundPodsCountDevices) {
-		counted.Status = q.pod.Status
-		status := &counted.Status
-		status.Conditions, status.ContainerStatuses, status.InitContainerStatuses, status.Resources, status.AllocatedResources = nil, nil, nil, nil, nil
+		if devices, _ := q.devicesOf(q.info); !devices.IsEmpty() { // Amounts that cannot be read count as none.
+			return q.totalsWithDevices(&q.pod.Spec, devices).Requests
+		}
 	}
-	return q.accounting.Requests(&counted)
+	return q.accounting.SpecRequests(&q.pod.Spec)
 }
 
 func (q *inquiry) verdict(nodeName string) Verdict {

@@ -19,7 +19,6 @@ import (
 
 	"github.com/nodefit/nodefit/internal/cow"
 	"github.com/nodefit/nodefit/internal/decode"
-	"github.com/nodefit/nodefit/internal/late"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/internal/typednil"
 )
@@ -148,12 +147,4 @@ func controllerUID(obj metav1.Object) (types.UID, bool) {
 		return controller.UID, true
 	}
 	return "", false
-}
-
-// sourceOf gives access to the fields of an object's JSON. It is nil for a typed object.
-func sourceOf(data []byte) *late.Source {
-	if data == nil {
-		return nil
-	}
-	return late.NewSource(data)
 }

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,15 +9,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
-	"github.com/nodefit/nodefit/internal/gates"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/podutil"
 	"github.com/nodefit/nodefit/release"
 )
 
-// Options describe the control plane whose answers a [Cluster] gives.
+// Options describe the control plane whose answers a [Cluster] gives. They may
+// hold code, so compare or store them field by field.
 type Options struct {
 	// Release is the control plane's release. It is required. One that is not
 	// among [release.Known] is answered as [release.Version.Nearest] would be.
@@ -49,80 +47,6 @@ type settings struct {
 	// oneNodeOnly is true if the cluster's other nodes were left out, so that
 	// rules about a whole zone cannot be decided.
 	oneNodeOnly bool
-}
-
-// rules names each way in which releases and their gates differ.
-type rules struct {
-	declaredFeatures  bool // KEP-5328
-	podLevelResources bool // KEP-2837
-	// Tolerations may compare numbers, with Gt and Lt (KEP-5471).
-	numericTolerations bool
-	// A pod affinity term over kubernetes.io/hostname looks at the node itself,
-	// and not at all the nodes that share the label's value.
-	hostnameMeansNode bool
-	// The scheduler honours a spread constraint's matchLabelKeys, and the API
-	// server merges them into its selector (KEP-3243).
-	spreadLabelKeys, spreadLabelKeysMerged bool
-	// A spread constraint with an empty selector counts every pod, and not none.
-	emptySpreadSelectorCounts bool
-	// The scheduler makes room for a bound pod whose resize is deferred.
-	resizePreemption bool
-	// The total of a bound pod includes the DRA amounts in its status.
-	boundPodsCountDevices bool
-
-	// A pod can be kept off nodes that lack its CSI driver (KEP-5030). From 1.36
-	// the driver must ask for that.
-	csiDriverRequired, csiDriverOptsIn bool
-	// Portworx volumes count as CSI volumes whatever the CSINode says.
-	portworxAlwaysMigrated bool
-
-	// A DeviceClass can provide an extended resource (KEP-5004).
-	deviceClassResources bool
-	// An allocation can skip the kubelet's calls to the DRA driver.
-	optionalNodeOperations bool
-	// A device can take from the node's CPU and memory. From 1.38 the node must
-	// declare a feature for that.
-	nodeAllocatableDevices, nodeAllocatableFeature bool
-
-	// LimitRanges judge pod-level huge pages, beside cpu and memory.
-	limitRangesSeeHugePages bool
-}
-
-var (
-	v133 = release.MustParse("1.33")
-	v134 = release.MustParse("1.34")
-	v136 = release.MustParse("1.36")
-	v137 = release.MustParse("1.37")
-	v138 = release.MustParse("1.38")
-)
-
-func rulesOf(v release.Version, featureGates release.FeatureGate) (rules, error) {
-	declaredFeatures, err := gates.FrameworkEnabled(v, featureGates)
-	on := func(name string) bool {
-		enabled, gateErr := gates.Builtin(v, featureGates, name)
-		err = cmp.Or(err, gateErr)
-		return enabled
-	}
-	r := rules{
-		declaredFeatures:          declaredFeatures,
-		podLevelResources:         on("PodLevelResources"),
-		numericTolerations:        on(numericTolerationsGate),
-		hostnameMeansNode:         on("InterPodAffinityHostnameFastPath"),
-		spreadLabelKeys:           on("MatchLabelKeysInPodTopologySpread"),
-		spreadLabelKeysMerged:     on("MatchLabelKeysInPodTopologySpreadSelectorMerge"),
-		emptySpreadSelectorCounts: v.AtLeast(v138),
-		resizePreemption:          on("InPlacePodVerticalScalingSchedulerPreemption"),
-		boundPodsCountDevices:     v.AtLeast(v138),
-		csiDriverRequired:         on("VolumeLimitScaling"),
-		csiDriverOptsIn:           v.AtLeast(v136),
-		portworxAlwaysMigrated:    v.AtLeast(v136),
-		deviceClassResources:      on("DRAExtendedResource"),
-		optionalNodeOperations:    on(features.DRAOptionalNodeOperations),
-		nodeAllocatableDevices:    on(features.DRANodeAllocatableResources),
-		nodeAllocatableFeature:    v.AtLeast(v138),
-		limitRangesSeeHugePages:   v.AtLeast(v138),
-	}
-	return r, err
 }
 
 func newSettings(opts Options) (*settings, error) {

@@ -70,7 +70,8 @@ func (c *Cluster) AddNode(node *corev1.Node, daemonSets ...runtime.Object) (pods
 	return pods, nil
 }
 
-// Placement says where a pod was put, or why it was left over.
+// Placement says where a pod was put, or why it was left over. To compare
+// placements, marshal them to JSON.
 type Placement struct {
 	// Pod is a namespace and a name. A pod without a name is given one.
 	Pod string `json:"pod"`

@@ -18,6 +18,8 @@ type pod struct {
 	*podLabels
 	slot     int
 	requests amounts
+	// awaited is the part of requests that the kubelet has not granted, while a resize is deferred. It is usually nil.
+	awaited *amounts
 	// antiAffinity has the required terms, which bind the pods that come later.
 	antiAffinity []*affinityTerm
 	holdings     *holdings // nil if the pod has none
@@ -107,6 +109,10 @@ func (s *state) upsertPod(from *corev1.Pod, source []byte) error {
 		requests = totals.Requests
 	}
 	p, err := newPod(from, requests)
+	if isResizeDeferred(from) {
+		granted := newAmounts(s.accounting.Requests(allocatedPod(from)))
+		p.awaited = ptr.To(newAmounts(s.accounting.Requests(from)).combine(granted, func(asked, granted int64) int64 { return max(0, asked-granted) }))
+	}
 	s.removePod(p.key())
 	if from.Spec.NodeName != "" {
 		s.bindPod(p, from.Spec.NodeName)

@@ -39,7 +39,8 @@ func (r *report) add(answer Answer, word func() Reason) {
 	}
 	reason := word()
 	reason.Answer, reason.Check, reason.By = answer, cmp.Or(reason.Check, r.check), cmp.Or(reason.By, r.by)
-	for _, words := range []*string{&reason.Check, &reason.Path, &reason.Summary, &reason.Problem, &reason.Remedy} {
+	reason.Temporary = reason.Temporary || reason.RemovingPodsHelps
+	for _, words := range []*string{&reason.Feature, &reason.Check, &reason.Path, &reason.Summary, &reason.Problem, &reason.Remedy} {
 		*words = text.Printable(*words)
 	}
 	r.reasons = append(r.reasons, reason)

@@ -164,8 +164,8 @@ type csiDriver struct {
 var mustBeInstalledField = late.NewField[storagev1.CSIDriver]("spec.preventPodSchedulingIfMissing")
 
 func newCSIDriver(from *storagev1.CSIDriver, source []byte) *csiDriver {
-	root, _ := mustBeInstalledField.Root(sourceOf(source))
-	return &csiDriver{ptr.Deref(from.Spec.StorageCapacity, false), mustBeInstalledField.IsTrue(from, root)}
+	mustBeInstalled, _ := late.Read[bool](mustBeInstalledField, from, source) // The API server stores only a boolean there.
+	return &csiDriver{ptr.Deref(from.Spec.StorageCapacity, false), mustBeInstalled}
 }
 
 type csiNode struct {

@@ -54,8 +54,8 @@ func (s *Survey) Causes() []Cause {
 
 // NearestMisses returns at most limit of the nodes whose answer is not Yes,
 // with the nearest first: those that may fit, then those with the fewest
-// reasons that removing pods would not cure, the fewest reasons in all, and the
-// smallest lack of resources.
+// reasons that are not [Reason.Temporary], those that the pod and its volumes select,
+// those with the fewest reasons in all, and those with the smallest lack of resources.
 func (s *Survey) NearestMisses(limit int) []NodeVerdict {
 	if s.isEmpty() {
 		return nil
@@ -73,17 +73,23 @@ func (s *Survey) NearestMisses(limit int) []NodeVerdict {
 }
 
 // distance measures a verdict by the criteria of NearestMisses, in their order.
-func (v Verdict) distance() [3]float64 {
-	var lasting, refusals, shortfall float64
-	for _, reason := range v.Reasons {
-		if reason.Answer == No {
-			refusals, shortfall = refusals+1, shortfall+reason.Shortfall
-			if !reason.RemovingPodsHelps {
-				lasting++
-			}
+func (v Verdict) distance() [4]float64 {
+	var lasting, unselected, refusals, shortfall float64
+	for i, reason := range v.Reasons {
+		// Two checks can find one problem, such as a cordon and its taint.
+		if reason.Answer != No || slices.ContainsFunc(v.Reasons[:i], func(earlier Reason) bool { return earlier.Summary == reason.Summary }) {
+			continue
+		}
+		refusals, shortfall = refusals+1, shortfall+reason.Shortfall
+		if !reason.Temporary {
+			lasting++
+		}
+		switch reason.Check {
+		case nodeNameCheck.name, nodeAffinityCheck.name, volumeBindingCheck.name, volumeZoneCheck.name:
+			unselected++
 		}
 	}
-	return [3]float64{lasting, refusals, shortfall}
+	return [4]float64{lasting, unselected, refusals, shortfall}
 }
 
 // String returns how many nodes fit, the causes on the others, and if no node

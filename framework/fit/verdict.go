@@ -67,6 +67,11 @@ type Reason struct {
 	// RemovingPodsHelps is true if the reason would go away once enough other
 	// pods were gone, as after preemption.
 	RemovingPodsHelps bool `json:"removingPodsHelps"`
+	// Temporary is true if the reason can go away with no change to the node or to what the pod
+	// asks for: when other pods come or go, when pressure eases, or when a scheduling gate is removed.
+	Temporary bool `json:"temporary"`
+	// Feature is the declared feature that the node lacks, if that is the problem.
+	Feature string `json:"feature,omitempty"`
 
 	// Shortfall is, for a lack of resources, the share of the pod's request that
 	// the node is short of, from 0 to 1.
@@ -100,6 +105,12 @@ func withReasons(heading string, reasons []Reason) string {
 // RemovingPodsHelps reports whether the answer is No only because of other pods.
 func (v Verdict) RemovingPodsHelps() bool {
 	return v.Answer == No && !slices.ContainsFunc(v.Reasons, func(r Reason) bool { return r.Answer == No && !r.RemovingPodsHelps })
+}
+
+// IsTemporary reports whether the answer is No only for reasons that are [Reason.Temporary].
+// If a survey's nearest miss is not, no node could run the pod even when empty.
+func (v Verdict) IsTemporary() bool {
+	return v.Answer == No && !slices.ContainsFunc(v.Reasons, func(r Reason) bool { return r.Answer == No && !r.Temporary })
 }
 
 func verdictOf(reasons []Reason) Verdict {

@@ -6,7 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/nodefit/nodefit/internal/byname"
 )
@@ -60,8 +62,9 @@ func IsResized(before, after *corev1.PodSpec) bool {
 // IsMemoryVolumeResized reports whether an update changes the size limit of a memory-backed emptyDir volume.
 func IsMemoryVolumeResized(before, after *corev1.PodSpec) bool {
 	return anyChanged(before.Volumes, after.Volumes, func(v *corev1.Volume) string { return v.Name }, func(a, b *corev1.Volume) bool {
+		var none resource.Quantity // A limit of zero is no limit.
 		return a.EmptyDir != nil && b.EmptyDir != nil && b.EmptyDir.Medium == corev1.StorageMediumMemory &&
-			!equality.Semantic.DeepEqual(a.EmptyDir.SizeLimit, b.EmptyDir.SizeLimit)
+			!ptr.Deref(a.EmptyDir.SizeLimit, none).Equal(ptr.Deref(b.EmptyDir.SizeLimit, none))
 	})
 }
 

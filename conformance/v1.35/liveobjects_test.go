@@ -1,0 +1,1 @@
+../_shared/liveobjects_test.go

@@ -1,0 +1,1 @@
+../_shared/kubelet_before_1_38_test.go

@@ -1,0 +1,1 @@
+../_shared/resize_test.go

@@ -1,0 +1,1 @@
+../_shared/resizeoracle_test.go

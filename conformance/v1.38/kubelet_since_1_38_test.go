@@ -1,0 +1,1 @@
+../_shared/kubelet_since_1_38_test.go
