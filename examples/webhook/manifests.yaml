@@ -97,3 +97,6 @@ webhooks:
   matchConditions:
   - name: spec-changed
     expression: object.spec != oldObject.spec
+  # Only a bound pod has a node to ask. This also keeps an outage from blocking the removal of scheduling gates.
+  - name: pod-is-bound
+    expression: has(oldObject.spec.nodeName) && oldObject.spec.nodeName != ""

@@ -99,6 +99,22 @@ func TestWebhookDecidesAsTheBuiltInPlugin(t *testing.T) {
 
 	require.NoError(t, webhook.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, webhook.Wait(), "it shuts down cleanly")
+
+	// The outage blocks the resize of a bound pod, and not the removal of a scheduling gate.
+	pods := c.CoreV1().Pods("default")
+	gated := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "gated"}}
+	gated.Spec.Containers, gated.Spec.SchedulingGates = []corev1.Container{{Name: "app", Image: "app"}}, []corev1.PodSchedulingGate{{Name: "quota"}}
+	gated, err := pods.Create(t.Context(), gated, metav1.CreateOptions{})
+	require.NoError(t, err)
+	gated.Spec.SchedulingGates = nil
+	_, err = pods.Update(t.Context(), gated, metav1.UpdateOptions{})
+	require.NoError(t, err)
+
+	bound, err := pods.List(t.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName=new"})
+	require.NoError(t, err)
+	resizes["container"](&bound.Items[0].Spec)
+	_, err = pods.UpdateResize(t.Context(), bound.Items[0].Name, &bound.Items[0], metav1.UpdateOptions{})
+	require.ErrorContains(t, err, "failed calling webhook")
 }
 
 // installWebhook applies the example's manifests, and runs it with their
