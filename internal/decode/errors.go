@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 
 	kjson "sigs.k8s.io/json"
 
@@ -40,6 +42,26 @@ func (p Path) String() string {
 		written = append(written, step.Key[:min(len(step.Key), longest)]...)
 	}
 	return text.Printable(string(written))
+}
+
+var pathStep = regexp.MustCompile(`\[(\d+)\]|\[([^\]]*)\]|([^.\[]+)`)
+
+// ParsePath reads a form like spec.containers[0].resources.requests[example.com/gpu].
+func ParsePath(written string) (path Path) {
+	for _, match := range pathStep.FindAllStringSubmatch(written, -1) {
+		index, err := strconv.Atoi(match[1])
+		path = append(path, Step{Key: match[2] + match[3], Index: index, InList: err == nil})
+	}
+	return path
+}
+
+// Below returns an error about a field, with a path put before that of the field.
+func Below(above Path, err error) *FieldError {
+	var inField *FieldError
+	if errors.As(err, &inField) {
+		return &FieldError{Path: slices.Concat(above, inField.Path), Err: inField.Err}
+	}
+	return &FieldError{Path: slices.Clone(above), Err: err}
 }
 
 // FieldError is a value that cannot be decoded.

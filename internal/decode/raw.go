@@ -75,3 +75,27 @@ func unquote(token []byte) []byte {
 	_ = json.Unmarshal(token, &unescaped) // An invalid string has no content.
 	return []byte(unescaped)
 }
+
+// OffsetIn returns where the value begins in the text that it was taken from.
+func (r Raw) OffsetIn(text []byte) int { return cap(text) - cap(r) }
+
+// Nearest follows a path for as long as it exists, and returns the value there.
+func (r Raw) Nearest(path Path) Raw {
+	for _, step := range path {
+		var next Raw
+		if !step.InList {
+			next = r.At(step.Key)
+		}
+		for item := range r.Items() {
+			if step.Index--; step.InList && step.Index < 0 {
+				next = item
+				break
+			}
+		}
+		if next == nil {
+			break
+		}
+		r = next
+	}
+	return r
+}
