@@ -39,6 +39,8 @@ var mayImport = map[string]string{
 	"matching":                "",
 	"release":                 "",
 	"internal/sysctl":         "release",
+	"internal/workload":       "release",
+	"internal/late":           "release",
 	"internal/gates":          "release",
 }
 
@@ -64,9 +66,20 @@ func eachFile(t *testing.T, visit func(dir string, isTest bool, file *ast.File))
 	require.Greater(t, visited, 50)
 }
 
+func isProgram(dir string) bool {
+	return strings.HasPrefix(dir, "examples/") || strings.HasPrefix(dir, "cmd/") || strings.HasPrefix(dir, "internal/cli")
+}
+
 func TestImportsPointDown(t *testing.T) {
 	eachFile(t, func(dir string, isTest bool, file *ast.File) {
-		if isTest || strings.HasPrefix(dir, "examples/") {
+		if isTest {
+			return
+		}
+		if isProgram(dir) {
+			for _, spec := range file.Imports {
+				isCommand := dir == "cmd/nodefit" || dir == "examples/preflight" || strings.HasPrefix(dir, "internal/")
+				assert.True(t, isCommand || !strings.Contains(spec.Path.Value, module+"internal/"), "a user cannot copy %s", dir)
+			}
 			return
 		}
 		allowed, listed := mayImport[dir]
@@ -74,6 +87,7 @@ func TestImportsPointDown(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
 			assert.NotContains(t, []string{"unsafe", "os", "log", "log/slog", "k8s.io/klog/v2"}, imported, "the library is pure: %s", dir)
+			assert.NotRegexp(t, `^internal/cli|cobra|doublestar|go-json-experiment|x/term`, imported, "only the command may import this: %s", dir)
 			if ours && !strings.HasPrefix(imported, "internal/") {
 				assert.Contains(t, strings.Fields(allowed), imported, dir)
 			}
@@ -85,7 +99,7 @@ func TestImportsPointDown(t *testing.T) {
 	})
 }
 
-func TestEveryPackageHasADocAndACheckedExample(t *testing.T) {
+func TestEveryPackageHasADocAndEveryPublicOneACheckedExample(t *testing.T) {
 	documented, shown := map[string]bool{}, map[string]bool{}
 	eachFile(t, func(dir string, isTest bool, file *ast.File) {
 		if !isTest {
@@ -94,7 +108,8 @@ func TestEveryPackageHasADocAndACheckedExample(t *testing.T) {
 		shown[dir] = shown[dir] || slices.ContainsFunc(doc.Examples(file), func(e *doc.Example) bool { return e.Output != "" })
 	})
 	for dir := range documented {
-		assert.True(t, documented[dir] && shown[dir], dir)
+		_, isLibrary := mayImport[dir]
+		assert.True(t, documented[dir] && (shown[dir] || !isLibrary || strings.HasPrefix(dir, "internal/")), dir)
 	}
 }
 
