@@ -1,28 +1,27 @@
-package main
+package preflight
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
+
+	"github.com/nodefit/nodefit/internal/cli"
 )
 
 const clusterFile = "testdata/cluster.yaml"
 
 func invoke(stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, errs bytes.Buffer
-	code = run(args, strings.NewReader(stdin), &out, &errs)
+	code = Main(args, cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs})
 	return code, out.String(), errs.String()
 }
 
@@ -192,8 +191,8 @@ func TestUnusableInput(t *testing.T) {
 	good := nodeDocument("a", "")
 	for input, want := range map[string]string{
 		"":                                       "no document",
-		good + "---\nkind: [":                    "standard input: document 2: yaml: line",
-		good + "---\n---\nreplicas: 1":           "document 3: it has no kind",
+		good + "---\nkind: [":                    "standard input:4: the YAML cannot be read",
+		good + "---\n---\nreplicas: 1":           "standard input:5: it has no kind",
 		"{apiVersion: apps/v1, kind: Daemonset}": "misspelt",
 		"{apiVersion: v1, kind: Node.}":          "misspelt",
 		"{kind: List, items: {a: 1}}":            "not a list",
@@ -205,10 +204,10 @@ func TestUnusableInput(t *testing.T) {
 		`{"kind": "List", "items": [{"kind": "A", "apiVersion": "v1"}, {`:                          "items[1]",
 		`{"items": [7], "kind": "List"}`:                                                           "items[0]: it is not a Kubernetes object",
 		podDocument("name: p", "containers: 1"):                                                    "containers",
-		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}}":                             "Deployment/d has no spec.template",
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}}":                             "Deployment/d: spec.template.spec: it is missing",
 		strings.Repeat(`{"kind": "List", "items": [`, 9) + strings.Repeat("]}", 9):                 "nested",
 		`{"kind": "Pod", "apiVersion": "v1", "a": "` + strings.Repeat("a", 17<<20) + `"}`:          "16 MiB",
-		"a: " + strings.Repeat("a", maxYAMLSize):                                                   "64 MiB",
+		"a: " + strings.Repeat("a", 64<<20):                                                        "64 MiB",
 		"a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 10_000) + "]\n": "aliases",
 	} {
 		code, stdout, stderr := invoke(input, "-")
@@ -221,6 +220,8 @@ func TestUnusableInput(t *testing.T) {
 		"--sample -": "no files", "-l a=b -": "needs --kubelet-version", "--kubelet-version 1.37 --runtime Fast": "MountOptions",
 		"--kubelet-version 1.37 --host mac": "--host", "--kubelet-version 1.37 -l pool=none " + clusterFile: "none of the 4 nodes",
 		"--kubelet-version 1.37 --kubelet-config " + clusterFile: clusterFile, "--kubelet-version 1.37 --config-dir missing": "missing",
+		"--kubelet-version 1.37 --kubelet-config=": "it is empty", "--kubelet-version 1.37 --kubelet-config a --kubelet-config b": "given twice",
+		"--kubelet-version 1.37 testdata/config.yaml": "give it with --kubelet-config", clusterFile + " -": "standard input: it has no document",
 	} {
 		code, _, stderr := invoke("", strings.Fields(args)...)
 		assert.Equal(t, 2, code, args)
@@ -229,21 +230,28 @@ func TestUnusableInput(t *testing.T) {
 	code, stdout, _ := invoke("", "--help")
 	assert.Zero(t, code)
 	assert.Contains(t, stdout, "--kubelet-version")
+	assert.Contains(t, stdout, "cmd/nodefit")
 }
 
-type terminal struct{ bytes.Buffer }
-
-func (*terminal) Stat() (fs.FileInfo, error) {
-	return fstest.MapFS{"tty": {Mode: fs.ModeCharDevice}}.Stat("tty")
+func TestAnErrorInADropInNamesIt(t *testing.T) {
+	dropIn := write(t, t.TempDir(), "10-cpus.conf", defaultConfig+`reservedSystemCPUs: "0; 1"`)
+	args := []string{"--kubelet-version=1.37", "--kubelet-config=testdata/config.yaml", "--config-dir", filepath.Dir(dropIn)}
+	assert.Equal(t, []string{"error KubeletConfig KubeletConfiguration/" + dropIn + " reservedSystemCPUs"}, findings(t, 1, "", args...))
+	_, stdout, _ := invoke("", args...)
+	assert.Regexp(t, `found .*"0; 1"`, stdout)
 }
 
-func TestProgressOnlyOnATerminal(t *testing.T) {
-	input := strings.Repeat(`{"apiVersion": "v1", "kind": "Secret"}`, objectsPerUpdate)
-	var tty terminal
-	assert.Zero(t, run([]string{"-"}, strings.NewReader(input), io.Discard, &tty))
-	assert.Equal(t, "\rRead 2000 objects\r\x1b[K", tty.String())
-	_, _, stderr := invoke(input, "-")
-	assert.Empty(t, stderr)
+// testdata/released.txt is what the first release printed, for each command line there.
+func TestTheReleasedOutputStays(t *testing.T) {
+	recorded, err := os.ReadFile("testdata/released.txt")
+	require.NoError(t, err)
+	runs := strings.Split(string(recorded), "$ preflight ")[1:]
+	require.Greater(t, len(runs), 10)
+	for _, run := range runs {
+		args, want, _ := strings.Cut(run, "\n")
+		code, stdout, stderr := invoke("", strings.Fields(args)...)
+		assert.Equal(t, want, fmt.Sprintf("%s%sexit %d\n", stdout, stderr, code), args)
+	}
 }
 
 func FuzzInput(f *testing.F) {

@@ -1,18 +1,15 @@
-package main
+package preflight
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/cli"
 	"github.com/nodefit/nodefit/internal/gates"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/release"
@@ -25,6 +22,9 @@ const usage = `Tells which pods need a feature that their nodes do not declare.
   preflight --kubelet-version 1.38 --kubelet-config config.yaml --selector pool=x cluster.json
 
 Exits with 0 if it finds no error, 1 if it finds some, and 2 if the input is unusable.
+
+It judges declared features only. The command nodefit also judges resources,
+selectors, volumes and the rest. Try: go run ./cmd/nodefit check --sample
 
 `
 
@@ -53,8 +53,8 @@ func parseFlags(args []string, help io.Writer) (options, error) {
 	flags.BoolVar(&o.strict, "strict", false, "exit with 1 for warnings too")
 	flags.BoolVar(&o.sample, "sample", false, "read a built-in cluster; implies --all")
 	kubeletText := flags.String("kubelet-version", "", "predict for nodes that run this kubelet `version`")
-	flags.StringVar(&o.kubeletConfig, "kubelet-config", "", "that kubelet's configuration `file`; without it, the defaults")
-	flags.StringVar(&o.configDir, "config-dir", "", "that kubelet's drop-in `directory`")
+	cli.SingleVar(flags, &o.kubeletConfig, "kubelet-config", "", "that kubelet's configuration `file`; without it, the defaults")
+	cli.SingleVar(flags, &o.configDir, "config-dir", "", "that kubelet's drop-in `directory`")
 	selector := flags.StringP("selector", "l", "", "the nodes that get that kubelet, by `labels`; without it, all")
 	runtime := flags.StringSlice("runtime", nil, "`capabilities` of their runtime, such as MountOptions or MountOptions=false")
 	host := flags.String("host", "linux", "their `kind`: linux, linux-cgroupv1 or windows")
@@ -89,32 +89,11 @@ func parseFlags(args []string, help io.Writer) (options, error) {
 	if o.selector, err = k8slabels.Parse(*selector); err != nil {
 		return o, fmt.Errorf("--selector: %w", err)
 	}
-	var known bool
-	hosts := map[string]kubeletconfig.Option{"linux": nil, "linux-cgroupv1": kubeletconfig.OnCgroupV1(), "windows": kubeletconfig.OnWindows()}
-	if o.host, known = hosts[*host]; !known {
-		return o, fmt.Errorf("--host is %q; use linux, linux-cgroupv1 or windows", *host)
+	if o.host, err = cli.ParseHost(*host); err != nil {
+		return o, err
 	}
-	o.runtime, err = parseRuntime(*runtime)
+	o.runtime, err = cli.ParseRuntime(*runtime)
 	return o, err
-}
-
-func parseRuntime(entries []string) (map[features.Capability]bool, error) {
-	known := map[features.Capability]bool{}
-	for _, d := range features.Builtin() {
-		for _, capability := range d.Runtime {
-			known[capability] = true
-		}
-	}
-	stated := map[features.Capability]bool{}
-	for _, entry := range entries {
-		name, value, hasValue := strings.Cut(entry, "=")
-		capable, err := strconv.ParseBool(value)
-		if !known[features.Capability(name)] || hasValue && err != nil {
-			return nil, fmt.Errorf("--runtime has %q; use one of %v, alone or with =false", entry, slices.Sorted(maps.Keys(known)))
-		}
-		stated[features.Capability(name)] = capable || !hasValue
-	}
-	return stated, nil
 }
 
 // heading says what the answers rest on.

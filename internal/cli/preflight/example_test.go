@@ -1,12 +1,14 @@
-package main
+package preflight
 
 import (
 	"fmt"
 	"os"
+
+	"github.com/nodefit/nodefit/internal/cli"
 )
 
 func Example() {
-	fmt.Println("exit", run([]string{"--sample", "--release", "1.37"}, nil, os.Stdout, os.Stdout))
+	fmt.Println("exit", Main([]string{"--sample", "--release", "1.37"}, cli.Streams{Out: os.Stdout, Err: os.Stdout}))
 	// Output:
 	// Release 1.37.
 	// Only declared features are judged, not resources or selectors.
@@ -27,7 +29,7 @@ func Example() {
 }
 
 func Example_rollback() {
-	fmt.Println("exit", run([]string{"--sample", "--release", "1.37", "--kubelet-version", "1.35", "--selector", "pool=batch"}, nil, os.Stdout, os.Stdout))
+	fmt.Println("exit", Main([]string{"--sample", "--release", "1.37", "--kubelet-version", "1.35", "--selector", "pool=batch"}, cli.Streams{Out: os.Stdout, Err: os.Stdout}))
 	// Output:
 	// Release 1.37.
 	// Only declared features are judged, not resources or selectors.

@@ -1,15 +1,16 @@
-package main
+package preflight
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/cli/input"
+	"github.com/nodefit/nodefit/internal/cli/report"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/matching"
@@ -18,15 +19,19 @@ import (
 const defaultConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 
 // readPlan validates the planned kubelet. It returns nil if that would not start.
-func readPlan(opts options, r *report) (*features.NodeConfiguration, error) {
-	name := cmp.Or(opts.kubeletConfig, opts.configDir, "defaults")
-	config, err := readConfig(opts)
+func (c *cluster) readPlan() (*features.NodeConfiguration, error) {
+	opts := c.opts
+	config, err := c.readConfig()
 	if err != nil {
 		return nil, err
 	}
 	findings := config.Validate(opts.kubeletVersion, opts.host)
 	for _, f := range findings {
-		r.add(finding{Severity: string(f.Severity), Reason: "KubeletConfig", Object: "KubeletConfiguration/" + name, Path: f.Path, problem: f.Problem, remedy: f.Remedy})
+		name := cmp.Or(opts.kubeletConfig, opts.configDir, "defaults")
+		if f.Source.Kind == kubeletconfig.SourceDropIn {
+			name = filepath.Join(opts.configDir, f.Source.Name)
+		}
+		c.report.Add(report.Finding{Severity: report.Severity(f.Severity), Reason: report.KubeletConfig, Object: "KubeletConfiguration/" + name, Path: f.Path, Problem: f.Problem, Remedy: f.Remedy})
 	}
 	if findings.Err() != nil {
 		return nil, nil
@@ -35,26 +40,21 @@ func readPlan(opts options, r *report) (*features.NodeConfiguration, error) {
 	return &plan, err
 }
 
-func readConfig(opts options) (*kubeletconfig.Config, error) {
-	data := []byte(defaultConfig)
-	if opts.kubeletConfig != "" {
-		file, err := os.Open(opts.kubeletConfig)
-		if err != nil {
-			return nil, err
-		}
-		data, err = io.ReadAll(io.LimitReader(file, kubeletconfig.MaxSize+1))
-		if err = errors.Join(err, file.Close()); err != nil {
+func (c *cluster) readConfig() (_ *kubeletconfig.Config, err error) {
+	file := &input.SettingsFile{Text: []byte(defaultConfig)}
+	if c.opts.kubeletConfig != "" {
+		if file, err = c.reader.ReadSettingsFile(c.opts.kubeletConfig); err != nil {
 			return nil, err
 		}
 	}
 	// The file is parsed alone first, so that an error names the right source.
-	config, err := kubeletconfig.Parse(data)
+	config, err := kubeletconfig.Parse(file.Text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", opts.kubeletConfig, err)
+		return nil, fmt.Errorf("%s: %w", file.File, err)
 	}
-	if opts.configDir != "" {
-		if config, err = kubeletconfig.ParseFS(data, os.DirFS(opts.configDir)); err != nil {
-			return nil, fmt.Errorf("%s: %w", opts.configDir, err)
+	if c.opts.configDir != "" {
+		if config, err = kubeletconfig.ParseFS(file.Text, os.DirFS(c.opts.configDir)); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.opts.configDir, err)
 		}
 	}
 	return config, nil
@@ -64,14 +64,14 @@ func readConfig(opts options) (*kubeletconfig.Config, error) {
 // the selected nodes, and from workloads that would lose their last node.
 func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 	if plan == nil {
-		c.report.note("Kubelet %s would not start, so no pod was checked against it.", c.opts.kubeletVersion)
+		c.report.Note("Kubelet %s would not start, so no pod was checked against it.", c.opts.kubeletVersion)
 		return nil
 	}
 	declared, err := c.fw.DiscoverNodeFeatures(*plan)
 	if err != nil {
 		return err
 	}
-	c.report.note("Kubelet %s would start, and declare %s.", plan.Version, cmp.Or(strings.Join(declared, ", "), "no feature"))
+	c.report.Note("Kubelet %s would start, and declare %s.", plan.Version, cmp.Or(strings.Join(declared, ", "), "no feature"))
 
 	planned, predicted := map[string]features.NodeConfiguration{}, map[string]matching.Set{}
 	for name, n := range c.nodes {
@@ -87,14 +87,14 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 		return fmt.Errorf("--selector %s matches none of the %s that were read", c.opts.selector, text.Count(len(c.nodes), "node"))
 	}
 	if len(planned) > 0 {
-		c.report.note("Checked %d of %s with it, and %s.", len(planned), text.Count(len(c.nodes), "node"), text.Count(c.plain+len(c.needy), "workload"))
+		c.report.Note("Checked %d of %s with it, and %s.", len(planned), text.Count(len(c.nodes), "node"), text.Count(c.plain+len(c.needy), "workload"))
 	}
 	before := c.index(func(_ string, n *node) matching.Set { return n.declared })
 	after := c.index(func(name string, _ *node) matching.Set { return predicted[name] })
 
 	for _, n := range c.needy {
 		cfg, onSelectedNode := planned[n.nodeName]
-		required := n.requirements.Features()
+		required := n.features
 		switch {
 		case onSelectedNode:
 			err = c.checkPlanned(n, cfg, n.nodeName, "would not declare it")
@@ -104,7 +104,7 @@ func (c *cluster) checkPlan(plan *features.NodeConfiguration) error {
 			// Every node that fits now is a selected one, and proves the same capabilities.
 			err = c.checkPlanned(n, c.withProvenRuntime(*plan, required), "", "no node would be left that fits")
 		case n.nodeName != "" && c.nodes[n.nodeName] == nil:
-			c.checkAgainstNode(n)
+			c.report.Add(c.checkAgainstNode(n)...)
 		}
 		if err != nil {
 			return err
@@ -129,29 +129,27 @@ func (c *cluster) withProvenRuntime(plan features.NodeConfiguration, declared ma
 }
 
 func (c *cluster) checkPlanned(n needs, cfg features.NodeConfiguration, nodeName, problem string) error {
-	for _, r := range n.requirements {
-		explanation, err := c.fw.ExplainNode(matching.NewSet(r.Feature), cfg)
+	for _, f := range n.each {
+		explanation, err := c.fw.ExplainNode(matching.NewSet(f.Feature), cfg)
 		if err != nil {
 			return err
 		}
-		var f finding
 		switch {
 		case explanation.DependsOnRuntime():
-			f = n.about(r, severityWarning, reasonMissingFeature)
-			f.problem, f.remedy = "would declare it only with the right runtime", explanation.Missing[0].Remedy()+", and say so with --runtime"
+			f.Severity, f.Reason = report.Warning, report.MissingFeature
+			f.Problem, f.Remedy = "would declare it only with the right runtime", explanation.Missing[0].Remedy()+", and say so with --runtime"
 		case !explanation.IsMatch():
-			f = n.about(r, severityError, reasonMissingFeature)
-			f.problem, f.remedy = fmt.Sprintf("%s with kubelet %s", problem, cfg.Version), explanation.Missing[0].Remedy()
+			f.Severity, f.Reason = report.Error, report.MissingFeature
+			f.Problem, f.Remedy = fmt.Sprintf("%s with kubelet %s", problem, cfg.Version), explanation.Missing[0].Remedy()
 		case c.opts.all:
-			f = n.about(r, severityInfo, reasonNeedsFeature)
-			f.problem = "would declare it"
+			f.Problem = "would declare it"
 		default:
 			continue
 		}
-		if f.node = nodeName; nodeName == "" && f.Severity != severityError {
-			f.problem = "a node " + f.problem
+		if f.Node = nodeName; nodeName == "" && f.Severity != report.Error {
+			f.Problem = "a node " + f.Problem
 		}
-		c.report.add(f)
+		c.report.Add(f)
 	}
 	return nil
 }
