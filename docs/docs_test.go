@@ -6,9 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/framework/fit"
+	"github.com/nodefit/nodefit/internal/cli/report"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
@@ -162,6 +165,11 @@ func TestChecksPageIsCurrent(t *testing.T) {
 	page := checksIntroduction
 	for _, check := range fit.Checks() {
 		page += row([]string{check.Name, string(check.By), check.Doc})
+	}
+	page += "\n## Reasons of the command\n\nEach finding of [the command](command.md) has one of these.\n\n| reason | meaning |\n| --- | --- |\n"
+	reasons := report.Reasons()
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		page += row([]string{string(reason), reasons[reason]})
 	}
 	generated(t, "checks.md", page)
 }

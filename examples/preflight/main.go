@@ -1,7 +1,7 @@
 // Command preflight tells which pods and workloads need a feature that their
 // nodes do not declare. The command nodefit answers that and much more.
 //
-// See docs/preflight.md for its flags and its output.
+// See docs/command.md for its flags and its output.
 package main
 
 import (

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,8 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 			command.Example = strings.ReplaceAll(command.Example, " nodefit ", " kubectl nodefit ")
 		}
 	}
+	width := cmp.Or(report.TerminalOf(streams.Out).Width, 100)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", fmt.Sprintf("FlagUsagesWrapped %d ", width)))
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})

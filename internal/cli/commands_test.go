@@ -108,6 +108,8 @@ func TestUpgrade(t *testing.T) {
 	assert.Equal(t, []string{"error NoNodeCanRun Deployment/needy NodeDeclaredFeatures", "error MissingFeature Pod/trainer", broken, "warning StaleFeatures Node/a"}, rollback.brief())
 	assert.Contains(t, string(rollback.Result), `"featuresLost":["RestartAllContainersOnContainerExits"]`)
 
+	assert.Contains(t, invokeJSON(t, 1, "", "upgrade", pending, "--kubelet-version=1.37", "-l", "pool=general").brief(), pendingFindings[4]+" already")
+
 	dir := t.TempDir()
 	reserved := upgrade(1, "--kubelet-version=1.37", "--kubelet-config", write(t, dir, "one.yaml", configHeader+"kubeReserved: {cpu: '1'}"))
 	assert.Equal(t, []string{"error NodeOvercommitted Node/b NodeResourcesFit", broken}, reserved.brief())

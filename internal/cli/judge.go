@@ -28,13 +28,17 @@ func (w *world) today() *judge { return &judge{world: w, cluster: w.cluster, nod
 
 // all judges the nodes' versions, the workloads and some pods.
 func (j *judge) all(pods []podRef) []report.Finding {
+	return append(j.skew(), j.each(j.workloads, pods)...)
+}
+
+func (j *judge) each(workloads []Subject, pods []podRef) (findings []report.Finding) {
 	type judged struct {
 		object   *input.Object
 		findings []report.Finding
 		err      error
 	}
 	jobs := func(yield func(Subject) bool) {
-		for _, s := range j.workloads {
+		for _, s := range workloads {
 			if !yield(s) {
 				return
 			}
@@ -45,7 +49,7 @@ func (j *judge) all(pods []podRef) []report.Finding {
 			}
 		}
 	}
-	findings, count, aboutNodes := j.skew(), j.progress.Counter("Judged"), map[[2]string]bool{}
+	count, aboutNodes := j.progress.Counter("Judged"), map[[2]string]bool{}
 	for result := range input.InOrder(jobs, func(s Subject) judged {
 		if !s.Pod.IsValid() {
 			s = j.podSubject(s.Object)

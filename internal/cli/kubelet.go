@@ -163,7 +163,7 @@ func (s *session) judgePool(each settings, v release.Version, host []kubeletconf
 }
 
 func (s settings) partialFinding(consequence string) report.Finding {
-	f := report.Finding{Severity: report.Warning, Reason: report.PartialSettings, Object: s.name(),
+	f := report.Finding{Severity: report.Warning, Reason: report.PartialSettings, Object: s.name(), Group: string(report.PartialSettings),
 		Problem: "these are only a part of the kubelet's settings, so " + consequence,
 		Remedy:  "give the rest with --base, such as the output of kubectl get --raw /api/v1/nodes/NAME/proxy/configz"}
 	if s.pool.SettingsFile != nil {

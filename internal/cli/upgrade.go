@@ -101,10 +101,14 @@ type upgrade struct {
 }
 
 func (u *upgrade) judge(hasSettings bool) error {
-	pods := slices.DeleteFunc(slices.Clone(u.pods), func(pod podRef) bool {
-		_, isSelected := slices.BinarySearch(u.selected, pod.node)
-		return !isSelected && u.nodes[pod.node] != nil
-	})
+	var pods, unaffected []podRef
+	for _, pod := range u.pods {
+		if _, isSelected := slices.BinarySearch(u.selected, pod.node); isSelected || pod.node == "" {
+			pods = append(pods, pod)
+		} else {
+			unaffected = append(unaffected, pod)
+		}
+	}
 	before := u.today().all(pods)
 	after := before
 	if u.judgeSettings() {
@@ -127,7 +131,7 @@ func (u *upgrade) judge(hasSettings bool) error {
 		}
 		u.report.Add(f)
 	}
-	for _, f := range u.labelFindings {
+	for _, f := range slices.Concat(u.today().each(nil, unaffected), u.labelFindings) {
 		f.Already = true
 		u.report.Add(f)
 	}

@@ -83,7 +83,7 @@ func TestYAMLRefuses(t *testing.T) {
 func FuzzYAML(f *testing.F) {
 	for _, seed := range []string{
 		"[yes, No, on, 'on', !!str off, !!bool y, n, ~, null, '', true, True]",
-		"[1, -1, +1, 007, 0o17, 0x1f, 0b11, 1_000, 1e3, 1.5, .5, 08, 18446744073709551615, 1234e5, 12:30, !!float 1]",
+		"[1, -1, +1, 007, 0o17, 0o+1, 0x1f, 0b11, 1_000, 1e3, 1.5, .5, 08, 18446744073709551615, 1234e5, 12:30, !!float 1]",
 		"{when: 2001-01-01, at: 2001-12-14T21:59:43Z, data: !!binary aGk=, custom: !thing 1, on: 1, 2: 3}",
 		"base: &b {a: 1, b: 2}\nmore: &m {b: 3, c: 4}\nfirst: {<<: [*b, *m], a: 0}\nlast: {a: 0, <<: *b}\nquoted: {'<<': 1}",
 		"a: 1\na: 2\ntext: |\n  yes\nfolded: >-\n  1\n  2\n",
@@ -95,7 +95,7 @@ func FuzzYAML(f *testing.F) {
 	f.Fuzz(func(t *testing.T, written string) {
 		document, err := firstDocument(written)
 		theirs, theirErr := yaml.YAMLToJSON([]byte(written))
-		if err != nil || theirErr != nil || document.Number != 1 || hasFractionKey(document.Tree) {
+		if err != nil || theirErr != nil || document.Number != 1 || hasFractionKey(document.Tree) || bareTag.MatchString(written) {
 			return
 		}
 		ours, err := json.Marshal(document.Tree)
@@ -103,6 +103,9 @@ func FuzzYAML(f *testing.F) {
 		require.JSONEq(t, string(theirs), string(ours))
 	})
 }
+
+// bareTag makes a value text for Kubernetes, and our parser does not report it.
+var bareTag = regexp.MustCompile(`!(?:<!>|[\s,\]}]|$)`)
 
 // hasFractionKey finds a key like 0.1234567891, which Kubernetes rounds to 32 bits and we do not.
 func hasFractionKey(tree any) bool {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	kjson "sigs.k8s.io/json"
 
@@ -90,11 +91,15 @@ func (e *FieldError) below(step Step) *FieldError {
 func locate(data []byte, into *shape, cause error) error {
 	var wrongType *json.UnmarshalTypeError
 	isWrongType := errors.As(cause, &wrongType)
+	var badTime *time.ParseError
+	isBadTime := errors.As(cause, &badTime)
 	g := newGuard(data)
 	g.inspect = func(s *shape, token []byte, end int) (err error) {
 		switch {
 		case isWrongType && int64(end) == wrongType.Offset && (s == nil || !s.isQuantity):
 			return fmt.Errorf("it must be %s, but it is %s", describeType(wrongType.Type), describeToken(token))
+		case isBadTime && Raw(token).Text() == badTime.Value:
+			return fmt.Errorf("it must be a time like 2026-01-31T12:00:00Z, but it is %s", describeToken(token))
 		case !isWrongType && s != nil && s.isQuantity && string(token) != "null":
 			_, err = quantity.Parse(quantityText(token))
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -60,11 +61,17 @@ var oldBooleans = map[string]bool{
 	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
 }
 
+// signInOctal is text to Kubernetes, and a number to this parser.
+var signInOctal = regexp.MustCompile(`^-?_*0_*o_*[+-]`)
+
 func readScalar(node *yaml.Node) (any, error) {
 	if truth, isBoolean := oldBooleans[node.Value]; isBoolean && (node.Style == 0 || node.Tag == "!!bool") {
 		return truth, nil
 	}
 	if node.Tag == "!!str" || node.Tag == "!!timestamp" {
+		return node.Value, nil
+	}
+	if node.Tag == "!!int" && signInOctal.MatchString(node.Value) {
 		return node.Value, nil
 	}
 	if _, err := strconv.ParseUint(node.Value, 10, 64); err == nil && node.Tag == "!!int" && (node.Value[0] != '0' || node.Value == "0") {

@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-var binaries = flag.String("binaries", "", "the directory that has kube-apiserver, kube-scheduler and webhook")
+var binaries = flag.String("binaries", "", "the directory that has kube-apiserver, kube-scheduler, kubectl, nodefit and webhook")
 
 const (
 	patience = 2 * time.Minute

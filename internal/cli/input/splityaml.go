@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -21,20 +20,32 @@ var errYAMLTooLarge = fmt.Errorf("one YAML document has more than %d MiB; only a
 // kubectl cluster-info dump puts each container's log between two such lines.
 var logStart, logEnd = []byte("==== START logs for "), []byte("==== END logs for ")
 
-// nextLine appends the next line of the file to buffer.
+// nextLine appends the next line of the file to buffer. As in YAML, a CR alone ends a line too.
 func (s *splitter) nextLine(buffer []byte) ([]byte, error) {
 	s.line++
-	for {
-		part, err := s.source.ReadSlice('\n')
-		switch buffer = append(buffer, part...); {
-		case len(buffer) > maxYAMLSize:
-			return nil, errYAMLTooLarge
-		case errors.Is(err, io.EOF) && len(buffer) > 0:
-			return buffer, nil
-		case !errors.Is(err, bufio.ErrBufferFull):
-			return buffer, err
+	for len(buffer) <= maxYAMLSize {
+		if _, err := s.source.Peek(1); err != nil {
+			if errors.Is(err, io.EOF) && len(buffer) > 0 {
+				return buffer, nil
+			}
+			return nil, err
 		}
+		part, _ := s.source.Peek(s.source.Buffered())
+		end := bytes.IndexAny(part, "\r\n")
+		if end < 0 {
+			buffer = append(buffer, part...)
+			_, _ = s.source.Discard(len(part)) // It was peeked at.
+			continue
+		}
+		buffer = append(append(buffer, part[:end]...), '\n')
+		_, _ = s.source.Discard(end)
+		if ending, _ := s.source.Peek(2); string(ending) == "\r\n" {
+			_, _ = s.source.Discard(1)
+		}
+		_, _ = s.source.Discard(1)
+		return buffer, nil
 	}
+	return nil, errYAMLTooLarge
 }
 
 // yamlDocuments reads up to the end of the file, where it returns io.EOF, or of a container's log.

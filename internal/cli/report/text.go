@@ -46,10 +46,12 @@ func (r *Report) PrintFindings(p *Printer, withReason bool) {
 			continue
 		}
 		object, statement := cmp.Or(f.Object, f.File), f.Statement()
-		if f.objects > 1 && strings.HasPrefix(f.Object, "Node/") {
-			object += " and " + text.Count(f.objects-1, "more node")
-		} else if f.objects > 1 {
+		switch kind, _, _ := strings.Cut(f.Object, "/"); {
+		case f.objects == 1:
+		case kind == "Pod":
 			object += fmt.Sprintf(" and %s of %s", text.Count(f.objects-1, "more pod"), f.Group)
+		default:
+			object += fmt.Sprintf(" and %d more", f.objects-1)
 		}
 		if len(f.otherNodes) > 0 {
 			statement += ", like " + text.Count(len(f.otherNodes), "other node")
