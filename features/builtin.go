@@ -3,8 +3,6 @@ package features
 import (
 	"slices"
 	"strings"
-
-	"github.com/nodefit/nodefit/release"
 )
 
 // The names of the built-in features.
@@ -28,13 +26,6 @@ const (
 	SecurityProfileOCI                           = "SecurityProfileOCI"
 	UserNamespacesHostNetworkSupport             = "UserNamespacesHostNetworkSupport"
 	VolumeBindMountOptions                       = "VolumeBindMountOptions"
-)
-
-var (
-	v135 = release.MustParse("1.35")
-	v136 = release.MustParse("1.36")
-	v137 = release.MustParse("1.37")
-	v138 = release.MustParse("1.38")
 )
 
 // Builtin returns a fresh copy of Kubernetes' own features, sorted by name.

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/featurename"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/names"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/release"
 )
@@ -51,7 +51,7 @@ type StaticNeed struct {
 // AppliesTo reports whether the feature exists in release v. None does before
 // 1.35, which introduced declared features.
 func (d Descriptor) AppliesTo(v release.Version) bool {
-	return v.AtLeast(gates.FirstRelease()) && v.Within(d.Since, d.MaxVersion)
+	return v.AtLeast(releases.FirstWithDeclaredFeatures) && v.Within(d.Since, d.MaxVersion)
 }
 
 // Clone returns a copy that shares nothing mutable with d.
@@ -71,7 +71,7 @@ func (d Descriptor) Validate() error {
 			errs = append(errs, fmt.Errorf("feature %s: %s", text.Quote(d.Name), problem))
 		}
 	}
-	nameProblem := featurename.Problem(d.Name)
+	nameProblem := names.FeatureProblem(d.Name)
 	check(nameProblem != "", nameProblem)
 	check(strings.TrimSpace(d.Doc) == "", "Doc is empty; say what a node with the feature can do")
 	check(d.MaxVersion.IsValid() && !d.AppliesTo(d.MaxVersion), "MaxVersion is before Since or before 1.35, so it would never apply")

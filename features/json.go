@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -30,7 +30,7 @@ func (c NodeConfiguration) MarshalJSON() ([]byte, error) {
 	case *release.FeatureGates:
 		stored.FeatureGates = given
 	default:
-		stored.FeatureGates = ptr.To(gates.Snapshot(c.Version, given))
+		stored.FeatureGates = ptr.To(releases.SnapshotGates(c.Version, given))
 	}
 	return json.Marshal(stored)
 }

@@ -1,11 +1,11 @@
 package features
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -13,8 +13,8 @@ func guaranteedCPUResize() Descriptor {
 	return Descriptor{
 		Name:       GuaranteedQoSPodCPUResize,
 		Doc:        "Changes the CPU of a running pod of the Guaranteed QoS class.",
-		Since:      v135,
-		MaxVersion: v135,
+		Since:      releases.V135,
+		MaxVersion: releases.V135,
 		StaticConfig: []StaticNeed{
 			{CPUManagerPolicy: "none"},
 			{CPUManagerPolicy: "static", Gates: []string{"InPlacePodVerticalScalingExclusiveCPUs"}},
@@ -35,7 +35,7 @@ func podLevelResize() Descriptor {
 	return Descriptor{
 		Name:  InPlacePodLevelResourcesVerticalScaling,
 		Doc:   "Changes the pod-level resources of a running pod.",
-		Since: v135,
+		Since: releases.V135,
 		Gates: []string{InPlacePodLevelResourcesVerticalScaling},
 		Update: inference.WhenUpdate("spec.resources", func(u inference.Update) bool {
 			return !inference.EqualResources(u.Old.Spec.Resources, u.New.Spec.Resources)
@@ -47,7 +47,7 @@ func initContainerResize() Descriptor {
 	return Descriptor{
 		Name:  InPlacePodVerticalScalingInitContainers,
 		Doc:   "Changes the resources of an init container that is not a sidecar.",
-		Since: v136,
+		Since: releases.V136,
 		Gates: []string{InPlacePodVerticalScalingInitContainers},
 		Update: inference.ContainerChanges(inference.OneOffInitContainers, "resources", func(before, after *corev1.Container) bool {
 			return !inference.EqualResources(&before.Resources, &after.Resources)
@@ -59,17 +59,17 @@ func memoryVolumeResize() Descriptor {
 	return Descriptor{
 		Name:  InPlacePodVerticalScalingMemoryBackedVolumes,
 		Doc:   "Changes the size limit of a running pod's memory-backed emptyDir volume.",
-		Since: v137,
+		Since: releases.V137,
 		Gates: []string{InPlacePodVerticalScalingMemoryBackedVolumes},
 		Update: inference.AnyOf(
-			inference.Func(sizeLimitsChangedInPlace).Within(v137, v137),
+			inference.Func(sizeLimitsChangedInPlace).Within(releases.V137, releases.V137),
 			inference.VolumeChanges("emptyDir.sizeLimit", func(before, after *corev1.Volume) bool {
 				if !inMemory(before) || !inMemory(after) {
 					return false
 				}
 				was, is := before.EmptyDir.SizeLimit, after.EmptyDir.SizeLimit
 				return was != is && (was == nil || is == nil || !was.Equal(*is))
-			}).Within(v138, release.Version{}),
+			}).Within(releases.V138, release.Version{}),
 		),
 	}
 }
@@ -84,7 +84,7 @@ func sizeLimitsChangedInPlace(u inference.Update, _ release.Version) (paths []st
 		before, after := &u.Old.Spec.Volumes[i], &u.New.Spec.Volumes[i]
 		if inMemory(after) && before.EmptyDir != nil && before.Name == after.Name {
 			if was, is := before.EmptyDir.SizeLimit, after.EmptyDir.SizeLimit; was != nil && is != nil && !was.Equal(*is) {
-				paths = append(paths, fmt.Sprintf("spec.volumes[%d].emptyDir.sizeLimit", i))
+				paths = append(paths, field.NewPath("spec", "volumes").Index(i).Child("emptyDir", "sizeLimit").String())
 			}
 		}
 	}

@@ -1,11 +1,11 @@
 package features
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/inference"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -13,7 +13,7 @@ func bindMountOptions() Descriptor {
 	return Descriptor{
 		Name:       VolumeBindMountOptions,
 		Doc:        "Mounts a volume into a container with options such as noexec.",
-		Since:      v137,
+		Since:      releases.V137,
 		Gates:      []string{VolumeBindMountOptions},
 		Runtime:    []Capability{RuntimeMountOptions},
 		Scheduling: inference.MountField(inference.AllContainers, "bindMountOptions"),
@@ -25,7 +25,7 @@ func ociSeccompProfiles() Descriptor {
 	return Descriptor{
 		Name:    SecurityProfileOCI,
 		Doc:     "Pulls a seccomp profile from an OCI registry.",
-		Since:   v138,
+		Since:   releases.V138,
 		Gates:   []string{SecurityProfileOCI},
 		Runtime: []Capability{RuntimeSeccompProfileOCI},
 		Scheduling: inference.AnyOf(
@@ -43,7 +43,7 @@ func mldsaCertificates() Descriptor {
 	return Descriptor{
 		Name:  PodCertificateMLDSA,
 		Doc:   "Issues a pod certificate with an ML-DSA key.",
-		Since: v138,
+		Since: releases.V138,
 		Gates: []string{PodCertificateMLDSA},
 		Scheduling: inference.Func(func(pod inference.PodInfo, _ release.Version) (paths []string) {
 			for i := range pod.Spec.Volumes {
@@ -52,7 +52,7 @@ func mldsaCertificates() Descriptor {
 					if certificate := projected.Sources[j].PodCertificate; certificate != nil {
 						switch certificate.KeyType {
 						case "MLDSA44", "MLDSA65", "MLDSA87":
-							paths = append(paths, fmt.Sprintf("spec.volumes[%d].projected.sources[%d].podCertificate.keyType", i, j))
+							paths = append(paths, field.NewPath("spec", "volumes").Index(i).Child("projected", "sources").Index(j).Child("podCertificate", "keyType").String())
 						}
 					}
 				}

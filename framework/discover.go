@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/features"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -56,7 +56,7 @@ type inspector struct {
 }
 
 func (n *inspector) enabled(gate string) bool {
-	on, err := gates.Enabled(n.cfg.Version, n.cfg.FeatureGates, gate)
+	on, err := releases.GateEnabled(n.cfg.Version, n.cfg.FeatureGates, gate)
 	n.err = cmp.Or(n.err, err)
 	return on
 }
@@ -65,7 +65,7 @@ func (n *inspector) enabled(gate string) bool {
 // feature that its release has.
 func (n *inspector) unmetNeeds(d *features.Descriptor) []Cause {
 	var causes []Cause
-	needed := append([]string{gates.Framework}, d.Gates...)
+	needed := append([]string{releases.DeclaredFeaturesGate}, d.Gates...)
 	if len(d.StaticConfig) > 0 {
 		need := n.closestStaticNeed(d.StaticConfig)
 		needed = append(needed, need.Gates...)

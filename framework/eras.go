@@ -6,7 +6,7 @@ import (
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
@@ -75,14 +75,14 @@ func (r *registry) eraOf(v release.Version) *era {
 }
 
 func firstRelease(d *features.Descriptor) release.Version {
-	if d.Since.AtLeast(gates.FirstRelease()) {
+	if d.Since.AtLeast(releases.FirstWithDeclaredFeatures) {
 		return d.Since
 	}
-	return gates.FirstRelease()
+	return releases.FirstWithDeclaredFeatures
 }
 
 // From this release on, an update needs what it makes the pod need.
-var newlyNeededSince = release.MustParse("1.38")
+var newlyNeededSince = releases.V138
 
 func newlyNeeded(scheduling inference.PodRule) inference.UpdateRule {
 	return inference.Func(func(u inference.Update, target release.Version) []string {

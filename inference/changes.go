@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodefit/nodefit/internal/byname"
+	"github.com/nodefit/nodefit/internal/generic"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -71,7 +71,7 @@ func (p *pairing[T]) find(update Update, _ release.Version, found *paths) (match
 	if !update.IsValid() {
 		return false
 	}
-	earlier, later := byname.In(p.items(update.Old.Spec), p.name), p.items(update.New.Spec)
+	earlier, later := generic.ByName(p.items(update.Old.Spec), p.name), p.items(update.New.Spec)
 	for i := range later {
 		if before := earlier.Find(p.name(&later[i]), i); before != nil && p.changed(before, &later[i]) {
 			if matched = true; found == nil {

@@ -23,8 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/generic"
 	"github.com/nodefit/nodefit/internal/late"
-	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // PodInfo is a read-only view of the caller's pod. It is valid if Spec is set.
@@ -81,7 +81,7 @@ func FromJSON(pod []byte) (PodInfo, error) {
 // client or informer, which keep every field that the API server sends. The
 // view shares nothing with the object.
 func FromUnstructured(pod runtime.Unstructured) (PodInfo, error) {
-	if typednil.Is(pod) {
+	if generic.IsNil(pod) {
 		return PodInfo{}, errors.New("reading a pod: it is nil")
 	}
 	data, err := json.Marshal(pod.UnstructuredContent())

@@ -3,7 +3,8 @@ package inference
 import (
 	"errors"
 	"slices"
-	"strconv"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/release"
 )
@@ -62,12 +63,13 @@ func (p *paths) add(path string) bool {
 	return true
 }
 
-func item(list string, i int, field string) string {
-	path := list + "[" + strconv.Itoa(i) + "]"
-	if field != "" {
-		path += "." + field
+// item returns the path of a field below an item of a list, or of the item itself if below is empty.
+func item(list string, i int, below string) string {
+	path := field.NewPath(list).Index(i)
+	if below != "" {
+		path = path.Child(below)
 	}
-	return path
+	return path.String()
 }
 
 // IsZero reports whether r is no rule at all.

@@ -7,7 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 // reservations is what a kubelet keeps back from pods, parsed once so that it can be held against many machines.
@@ -46,7 +47,7 @@ func (r *resolved) reservations() reservations {
 		}
 		if strings.HasSuffix(level, "%") {
 			kept.shares[name], _ = percentage(level)
-		} else if threshold, err := quantity.Parse(level); err == nil {
+		} else if threshold, err := decode.Quantity(level); err == nil {
 			total := kept.fixed[name]
 			total.Add(threshold)
 			kept.fixed[name] = total
@@ -71,12 +72,12 @@ func (r *resolved) reserved(name string) (total resource.Quantity, ok bool) {
 		if !set {
 			continue
 		}
-		q, err := quantity.Parse(amount)
+		q, err := decode.Quantity(amount)
 		if err != nil {
 			return total, false
 		}
 		// From 1.37 the kubelet rounds CPU to the nearest thousandth.
-		if name == "cpu" && r.nearest.AtLeast(v137) && q.CmpInt64(math.MaxInt32) < 0 {
+		if name == "cpu" && r.nearest.AtLeast(releases.V137) && q.CmpInt64(math.MaxInt32) < 0 {
 			q.SetMilli((q.ScaledValue(resource.Micro) + 500) / 1000)
 		}
 		total.Add(q)

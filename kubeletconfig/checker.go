@@ -2,8 +2,9 @@ package kubeletconfig
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/internal/text"
 )
@@ -14,9 +15,9 @@ type checker struct {
 	*report
 }
 
-func keyPath(path, key string) string { return path + "[" + label(key) + "]" }
+func keyPath(path, key string) string { return field.NewPath(path).Key(label(key)).String() }
 
-func indexPath(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
+func indexPath(path string, i int) string { return field.NewPath(path).Index(i).String() }
 
 type number interface{ ~int32 | ~uint32 | ~int64 }
 

@@ -22,8 +22,8 @@ import (
 	"slices"
 
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/generic"
 	"github.com/nodefit/nodefit/internal/text"
-	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // MaxSize is the most bytes that a configuration, its drop-ins and its flags may have together.
@@ -98,7 +98,7 @@ func Parse(data []byte, dropIns ...[]byte) (*Config, error) {
 // it: the *.conf files at any depth, in lexical order. Other files get a
 // warning, since the kubelet passes them over.
 func ParseFS(data []byte, dropInDir fs.FS) (*Config, error) {
-	if typednil.Is(dropInDir) {
+	if generic.IsNil(dropInDir) {
 		return nil, errors.New("the drop-in directory is nil")
 	}
 	c, err := Parse(data)

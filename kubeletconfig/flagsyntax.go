@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	netutils "k8s.io/utils/net"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
 )
 
 // flagSyntax is one of the ways in which a flag's text becomes a value of a tree.
@@ -74,7 +74,7 @@ func asDuration(s string) (any, bool) {
 }
 
 func asQuantity(s string) (any, bool) {
-	_, err := quantity.Parse(s)
+	_, err := decode.Quantity(s)
 	return s, err == nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/release"
 )
@@ -50,10 +51,10 @@ var cpuRules = []rule{
 var cpuOptionStages = map[string]struct{ beta, stable release.Version }{
 	alignBySocket:            {},
 	acrossCores:              {},
-	acrossNUMA:               {beta: v133},
-	wholeCores:               {v132, v133},
-	byUncoreCache:            {v134, v136},
-	"strict-cpu-reservation": {v133, v135},
+	acrossNUMA:               {beta: releases.V133},
+	wholeCores:               {releases.V132, releases.V133},
+	byUncoreCache:            {releases.V134, releases.V136},
+	"strict-cpu-reservation": {releases.V133, releases.V135},
 }
 
 // runsResourceManagers reports whether the CPU, memory and topology managers start at all.

@@ -1,5 +1,9 @@
 package kubeletconfig
 
+import (
+	"github.com/nodefit/nodefit/internal/releases"
+)
+
 // hostRules depend on the operating system and the cgroup version.
 var hostRules = []rule{
 	{id: "CgroupVersion", why: "Cgroup v1 is on its way out, and lacks swap limits and the group OOM kill.", check: func(c *checker) {
@@ -39,12 +43,12 @@ func (c *checker) userIDs() {
 		c.fail(path, ReasonOutOfRange, "is %d", ids).remedy("use a positive multiple of %d below 2^32", block)
 		return
 	}
-	if c.host.windows || c.nearest.AtLeast(v135) && !c.gates.Enabled("UserNamespacesSupport") {
+	if c.host.windows || c.nearest.AtLeast(releases.V135) && !c.gates.Enabled("UserNamespacesSupport") {
 		return
 	}
 	// The host keeps the first IDs, and from 1.35 the last ones too.
 	first, available := int64(block), int64(allIDs-block)
-	if c.nearest.AtLeast(v135) {
+	if c.nearest.AtLeast(releases.V135) {
 		first, available = ids, allIDs-2*ids
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -26,7 +27,7 @@ var imageRules = []rule{
 				given("imageGCHighThresholdPercent")
 		}
 	}},
-	{id: "ImageMinimumAge", why: "An image cannot be younger than zero.", since: v136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
+	{id: "ImageMinimumAge", why: "An image cannot be younger than zero.", since: releases.V136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
 	{id: "ImageMaximumAge", why: "An image cannot be due for collection while it is still too young for it.", check: func(c *checker) {
 		oldest, youngest := c.ImageMaximumGCAge.Duration, c.ImageMinimumGCAge.Duration
 		atLeast(c, "imageMaximumGCAge", oldest, 0)
@@ -45,7 +46,7 @@ var imageRules = []rule{
 			}
 		}
 	}},
-	{id: "ImagePullVerification", why: "The policy decides which pods may use an image that is already on the node.", since: v133, check: func(c *checker) {
+	{id: "ImagePullVerification", why: "The policy decides which pods may use an image that is already on the node.", since: releases.V133, check: func(c *checker) {
 		policy, hasAllowlist := c.ImagePullCredentialsVerificationPolicy, len(c.PreloadedImagesVerificationAllowlist) > 0
 		c.needsGate(pullPolicyPath, policy != "", pullVerificationGate)
 		c.needsGate(allowlistPath, hasAllowlist, pullVerificationGate)
@@ -59,12 +60,12 @@ var imageRules = []rule{
 				given(pullPolicyPath)
 		}
 	}},
-	{id: "ImageAllowlist", why: "The kubelet matches these patterns against image names without tags.", since: v133, check: (*checker).allowlist},
+	{id: "ImageAllowlist", why: "The kubelet matches these patterns against image names without tags.", since: releases.V133, check: (*checker).allowlist},
 }
 
 func (c *checker) allowlist() {
 	example, isName := "a name such as registry.example/team/app", isImageName
-	if !c.nearest.AtLeast(v136) {
+	if !c.nearest.AtLeast(releases.V136) {
 		example, isName = "a full name such as docker.io/library/nginx", isFullImageName
 	}
 	for i, pattern := range c.PreloadedImagesVerificationAllowlist {

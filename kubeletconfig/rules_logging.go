@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -24,7 +24,7 @@ var loggingRules = []rule{
 		atLeast(c, "containerLogMaxFiles", *c.ContainerLogMaxFiles, 2)
 		atLeast(c, "containerLogMaxWorkers", *c.ContainerLogMaxWorkers, 1)
 		atLeast(c, "containerLogMonitorInterval", c.ContainerLogMonitorInterval.Duration, 3*time.Second)
-		size, err := quantity.Parse(c.ContainerLogMaxSize)
+		size, err := decode.Quantity(c.ContainerLogMaxSize)
 		if _, whole := size.AsInt64(); err != nil || !whole {
 			c.fail("containerLogMaxSize", ReasonInvalidValue, "is %s", text.Quote(c.ContainerLogMaxSize)).
 				remedy("write a size without a fraction, such as 10Mi")

@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 var memoryRules = []rule{
 	{id: "Swap", why: "The kubelet has only these ways of sharing swap among pods.", check: func(c *checker) {
 		behavior, behaviors := c.MemorySwap.SwapBehavior, []string{"NoSwap", "LimitedSwap"}
-		if c.nearest.AtLeast(v138) {
+		if c.nearest.AtLeast(releases.V138) {
 			behaviors = append(behaviors, "WorkloadControlledSwap")
 		}
 		c.needsGate(swapPath, behavior != "", "NodeSwap")
@@ -30,11 +32,11 @@ var memoryRules = []rule{
 		}
 		// 0.9 was the default until 1.36, so files written by tools still have it.
 		isChosen := c.MemoryThrottlingFactor != nil && *c.MemoryThrottlingFactor != 0.9
-		c.needsGate("memoryThrottlingFactor", isChosen && c.nearest.AtLeast(v137), "MemoryQoS")
+		c.needsGate("memoryThrottlingFactor", isChosen && c.nearest.AtLeast(releases.V137), "MemoryQoS")
 	}},
-	{id: "MemoryReservationPolicy", why: "The policy decides which of the kernel's protections a pod's memory request gets.", since: v136, check: func(c *checker) {
+	{id: "MemoryReservationPolicy", why: "The policy decides which of the kernel's protections a pod's memory request gets.", since: releases.V136, check: func(c *checker) {
 		policy, policies := c.MemoryReservationPolicy, []string{"None", "TieredReservation"}
-		if c.nearest.AtLeast(v138) {
+		if c.nearest.AtLeast(releases.V138) {
 			policies = append(policies, "Soft", "Hard")
 		}
 		if c.oneOf(reservationPath, policy, policies...) {

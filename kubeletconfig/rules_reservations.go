@@ -9,7 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -66,7 +67,7 @@ func (c *checker) reservation(path, name, amount string) {
 		return
 	}
 	pageSize, isPages := strings.CutPrefix(name, corev1.ResourceHugePagesPrefix)
-	isPages = isPages && c.nearest.AtLeast(v138)
+	isPages = isPages && c.nearest.AtLeast(releases.V138)
 	if !isPages && !c.oneOf(path, name, "cpu", "memory", "ephemeral-storage", "pid") {
 		return
 	}
@@ -74,7 +75,7 @@ func (c *checker) reservation(path, name, amount string) {
 	if !ok || !isPages {
 		return
 	}
-	if page, err := quantity.Parse(pageSize); err != nil || page.Sign() <= 0 || page.Value() == 0 {
+	if page, err := decode.Quantity(pageSize); err != nil || page.Sign() <= 0 || page.Value() == 0 {
 		c.fail(path, ReasonInvalidValue, "names no page size").remedy("write it like hugepages-2Mi")
 	} else if q.Value()%page.Value() != 0 {
 		c.fail(path, ReasonInvalidValue, "is %s", text.Quote(amount)).remedy("reserve whole pages of %s", &page)
@@ -83,7 +84,7 @@ func (c *checker) reservation(path, name, amount string) {
 
 // quantity parses an amount, and fails unless it is zero or more.
 func (c *checker) quantity(path, amount string) (resource.Quantity, bool) {
-	q, err := quantity.Parse(amount)
+	q, err := decode.Quantity(amount)
 	if err != nil {
 		c.fail(path, ReasonInvalidValue, "%v", err).remedy("write a number with a unit such as Mi, Gi or m")
 	} else if q.Sign() < 0 {

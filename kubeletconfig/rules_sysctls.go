@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodefit/nodefit/internal/sysctl"
+	"github.com/nodefit/nodefit/internal/names"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -22,16 +23,16 @@ var sysctlRules = []rule{
 			c.sysctl(indexPath("allowedUnsafeSysctls", i), pattern, name, prefix)
 		}
 	}},
-	{id: "DefaultPodSysctls", why: "Every pod gets these sysctls, so each must stay inside a pod's namespaces.", since: v137, check: func(c *checker) {
+	{id: "DefaultPodSysctls", why: "Every pod gets these sysctls, so each must stay inside a pod's namespaces.", since: releases.V137, check: func(c *checker) {
 		c.needsGate("defaultPodSysctls", len(c.DefaultPodSysctls) > 0, "DefaultPodSysctls")
 		seen := map[string]bool{}
 		for _, name := range slices.Sorted(maps.Keys(c.DefaultPodSysctls)) {
 			path := keyPath("defaultPodSysctls", name)
 			c.sysctl(path, name, name, name)
-			if seen[sysctl.Dotted(name)] {
+			if seen[names.DottedSysctl(name)] {
 				c.fail(path, ReasonConflict, "is also given with dots for slashes").remedy("keep one")
 			}
-			seen[sysctl.Dotted(name)] = true
+			seen[names.DottedSysctl(name)] = true
 		}
 	}},
 }
@@ -42,7 +43,7 @@ func (c *checker) sysctl(path, written, name, prefix string) {
 	const maxLength = 253
 	if len(name) > maxLength || !sysctlName.MatchString(name) {
 		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name", text.Quote(written)).remedy("write one such as net.core.somaxconn")
-	} else if sysctl.NamespaceOf(sysctl.Dotted(prefix), c.nearest) == sysctl.NotNamespaced {
+	} else if names.SysctlNamespaceOf(names.DottedSysctl(prefix), c.nearest) == names.NotNamespaced {
 		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod", text.Quote(written)).
 			remedy("use only namespaced sysctls, " +
 				"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -31,7 +32,7 @@ var tlsRules = []rule{
 	}},
 	{id: "ServingCertificate", why: "The server needs a certificate and its key, from files or from the cluster.", check: func(c *checker) {
 		c.needsGate("serverTLSBootstrap", c.ServerTLSBootstrap, "RotateKubeletServerCertificate")
-		if c.nearest.AtLeast(v136) || !*c.EnableServer {
+		if c.nearest.AtLeast(releases.V136) || !*c.EnableServer {
 			return
 		}
 		if c.TLSCertFile != "" && c.TLSPrivateKeyFile == "" {
@@ -40,9 +41,9 @@ var tlsRules = []rule{
 			c.fail("tlsCertFile", ReasonRequired, "is empty, yet tlsPrivateKeyFile is set").remedy("set both, or neither")
 		}
 	}},
-	{id: "TLSCurves", why: "The kubelet takes only the key exchange groups that its version of Go has.", since: v136, check: func(c *checker) {
+	{id: "TLSCurves", why: "The kubelet takes only the key exchange groups that its version of Go has.", since: releases.V136, check: func(c *checker) {
 		supported := []int32{23, 24, 25, 29, 4587, 4588, 4589} // IANA's numbers
-		if c.nearest.AtLeast(v138) {
+		if c.nearest.AtLeast(releases.V138) {
 			supported = append(supported, 514)
 		}
 		unique(c, "tlsCurvePreferences", c.TLSCurvePreferences)
@@ -52,7 +53,7 @@ var tlsRules = []rule{
 			}
 		}
 	}},
-	{id: "KeyAlgorithms", why: "The kubelet makes its own keys, and an ML-DSA certificate needs TLS 1.3.", since: v138, check: func(c *checker) {
+	{id: "KeyAlgorithms", why: "The kubelet makes its own keys, and an ML-DSA certificate needs TLS 1.3.", since: releases.V138, check: func(c *checker) {
 		c.oneOf("clientCertificateKeyAlgorithm", *c.ClientCertificateKeyAlgorithm, keyAlgorithms...)
 		server := *c.ServerCertificateKeyAlgorithm
 		if c.oneOf("serverCertificateKeyAlgorithm", server, keyAlgorithms...) && strings.HasPrefix(server, "ML-DSA") && c.TLSMinVersion != "VersionTLS13" {

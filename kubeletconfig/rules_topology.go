@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -24,7 +25,7 @@ var topologyRules = []rule{
 
 func (c *checker) topologyOptions() {
 	names := []string{"prefer-closest-numa-nodes", "max-allowable-numa-nodes"}
-	if c.nearest.AtLeast(v138) {
+	if c.nearest.AtLeast(releases.V138) {
 		names = append(names, "numa-allocation-strategy", "numa-score-weights")
 	}
 	for name, value := range c.TopologyManagerPolicyOptions {
@@ -43,7 +44,7 @@ func (c *checker) topologyOption(path, name, value string) {
 	case "prefer-closest-numa-nodes":
 		c.boolOption(path, value)
 	case "max-allowable-numa-nodes":
-		c.needsGate(path, !c.nearest.AtLeast(v135), "TopologyManagerPolicyBetaOptions")
+		c.needsGate(path, !c.nearest.AtLeast(releases.V135), "TopologyManagerPolicyBetaOptions")
 		if nodes, err := strconv.Atoi(value); err != nil || nodes < 8 {
 			c.fail(path, ReasonInvalidValue, "is %s", text.Quote(value)).remedy(`write a whole number from "8" up`)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -34,7 +34,7 @@ func stringScalar(k kind, written string) (isZero, ok bool) {
 		return d == 0, err == nil
 	case quantityKind:
 		// A quantity is read from raw JSON, where only plain spaces are not escaped.
-		_, err := quantity.Parse(strings.Trim(written, " "))
+		_, err := decode.Quantity(strings.Trim(written, " "))
 		return false, err == nil
 	case timeKind:
 		_, err := time.Parse(time.RFC3339, written)
@@ -55,7 +55,7 @@ func numberScalar(k kind, written json.Number, loose bool) (checked any, isZero,
 	case floatKind:
 		return written, fraction == 0, err == nil
 	case quantityKind:
-		_, err := quantity.Parse(written.String())
+		_, err := decode.Quantity(written.String())
 		return written, false, err == nil
 	case durationOrNanosKind:
 		return time.Duration(whole).String(), whole == 0, isWhole

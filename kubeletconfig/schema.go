@@ -9,34 +9,25 @@ import (
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/history"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
-)
-
-var (
-	v132 = release.MustParse("1.32")
-	v133 = release.MustParse("1.33")
-	v134 = release.MustParse("1.34")
-	v135 = release.MustParse("1.35")
-	v136 = release.MustParse("1.36")
-	v137 = release.MustParse("1.37")
-	v138 = release.MustParse("1.38")
 )
 
 // Releases returns the releases whose kubelets this package knows, oldest first.
 // They begin before [release.Known], since a kubelet may be older than its control plane.
 func Releases() []release.Version {
-	return append([]release.Version{v132, v133, v134}, release.Known()...)
+	return append([]release.Version{releases.V132, releases.V133, releases.V134}, release.Known()...)
 }
 
 // nearestRelease returns the one of [Releases] that answers for v.
 func nearestRelease(v release.Version) release.Version {
 	switch {
-	case v.AtLeast(v135):
+	case v.AtLeast(releases.V135):
 		return v.Nearest()
-	case v.AtLeast(v132):
+	case v.AtLeast(releases.V132):
 		return v
 	}
-	return v132
+	return releases.V132
 }
 
 // kind is a field's type, as the generated table names it.
@@ -83,7 +74,7 @@ var schemas = byRelease(fieldHistory, newSchema)
 // byRelease reads a generated table when it is first needed.
 func byRelease[T any](table string, read func(history.Column) T) func() map[release.Version]T {
 	return sync.OnceValue(func() map[release.Version]T {
-		columns, all := history.Parse(table, v132.Minor(), release.Latest().Minor()), map[release.Version]T{}
+		columns, all := history.Parse(table, releases.V132.Minor(), release.Latest().Minor()), map[release.Version]T{}
 		for _, v := range Releases() {
 			all[v] = read(columns[v.Minor()])
 		}

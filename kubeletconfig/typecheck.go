@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/release"
@@ -30,16 +32,15 @@ type step struct {
 }
 
 func (c *typeChecker) path() string {
-	var path strings.Builder
+	if len(c.steps) == 0 {
+		return ""
+	}
+	var path *field.Path
 	for _, s := range c.steps {
-		name := label(s.name)
-		switch {
-		case s.isItem:
-			path.WriteString("[" + name + "]")
-		case path.Len() > 0:
-			path.WriteString("." + name)
-		default:
-			path.WriteString(name)
+		if s.isItem {
+			path = path.Key(label(s.name))
+		} else {
+			path = path.Child(label(s.name))
 		}
 	}
 	return path.String()

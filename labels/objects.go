@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 func (w *walker) object(obj runtime.Object, path *field.Path) {
-	if typednil.Is(obj) {
+	if generic.IsNil(obj) {
 		return
 	}
 	inTemplate := path.Child("spec", "template", "spec")

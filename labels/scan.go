@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 // Reason says what a [Finding] is, and so what [Migrate] does with it. More
@@ -86,7 +86,7 @@ func ScanPodSpec(spec *corev1.PodSpec, path *field.Path) []Finding {
 // unstructured object would lose a field that this build does not know.
 func Migrate[T runtime.Object](obj T) (T, Report, error) {
 	var none T
-	if typednil.Is(obj) {
+	if generic.IsNil(obj) {
 		return obj, Report{}, nil
 	}
 	migrated, err := deepCopy(obj)

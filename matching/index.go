@@ -3,6 +3,7 @@ package matching
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -24,7 +25,7 @@ type Index struct {
 	mu     sync.RWMutex
 	nodes  map[string]*group
 	groups groupTable
-	peak   int // most nodes held since the last rebuild
+	peak   int // the most nodes that this map has held
 }
 
 // NewIndex returns an empty index.
@@ -41,7 +42,7 @@ func (x *Index) Upsert(node *corev1.Node) {
 		x.nodes = map[string]*group{}
 	}
 	previous := x.nodes[node.Name]
-	x.nodes[node.Name] = x.groups.join(node.Status.DeclaredFeatures)
+	x.nodes[node.Name] = x.groups.join(NewSet(node.Status.DeclaredFeatures...))
 	if previous != nil {
 		x.groups.leave(previous)
 	}
@@ -58,21 +59,11 @@ func (x *Index) Delete(name string) {
 	if g := x.nodes[name]; g != nil {
 		delete(x.nodes, name)
 		x.groups.leave(g)
-		if len(x.nodes) <= x.peak/2 {
-			x.rebuild()
-		}
 	}
-}
-
-// rebuild gives memory back, which Go's maps do not do by themselves. The
-// deletes that led to it pay for it.
-func (x *Index) rebuild() {
-	nodes := make(map[string]*group, len(x.nodes))
-	var groups groupTable
-	for name, g := range x.nodes {
-		nodes[name] = groups.join(x.groups.namesOf(g))
+	// A new map gives memory back, which Go's maps do not do after a delete.
+	if len(x.nodes) < x.peak/2 {
+		x.nodes, x.peak = maps.Collect(maps.All(x.nodes)), len(x.nodes)
 	}
-	x.nodes, x.groups, x.peak = nodes, groups, len(nodes)
 }
 
 // Len returns the number of nodes.
@@ -86,7 +77,15 @@ func (x *Index) Count(required Set) int {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return x.groups.count(required.sorted())
+	return x.count(required.sorted())
+}
+
+func (x *Index) count(required []string) (total int) {
+	if len(required) == 0 {
+		return len(x.nodes)
+	}
+	x.groups.eachDeclaring(required, func(g *group) { total += g.nodes })
+	return total
 }
 
 // Nodes yields the names of the nodes that declare every required feature,
@@ -106,13 +105,13 @@ func (x *Index) matchingNodes(required Set) []string {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	mask, rare, possible := x.groups.lookup(required.sorted(), nil)
-	if !possible {
-		return nil
+	matches := map[*group]bool{}
+	if !required.IsEmpty() {
+		x.groups.eachDeclaring(required.sorted(), func(g *group) { matches[g] = true })
 	}
 	var names []string
 	for name, g := range x.nodes {
-		if x.groups.rows[g.row].covers(&mask) && g.hasAll(rare) {
+		if matches[g] || required.IsEmpty() {
 			names = append(names, name)
 		}
 	}
@@ -139,9 +138,9 @@ func (x *Index) Summarize(required Set) Summary {
 	}
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	summary := Summary{Matching: x.groups.count(required.sorted()), Total: len(x.nodes)}
+	summary := Summary{Matching: x.count(required.sorted()), Total: len(x.nodes)}
 	for i, name := range required.sorted() {
-		if lacking := summary.Total - x.groups.count(required.sorted()[i:i+1]); lacking > 0 {
+		if lacking := summary.Total - x.count(required.sorted()[i:i+1]); lacking > 0 {
 			summary.Shortfalls = append(summary.Shortfalls, Shortfall{name, lacking})
 		}
 	}

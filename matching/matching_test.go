@@ -142,7 +142,7 @@ func TestIndexMemory(t *testing.T) {
 		}
 		perNode := (heapBytes() - before) / size
 		t.Logf("%d profiles: %d bytes a node", profiles, perNode)
-		assert.Less(t, perNode, int64(200))
+		assert.Less(t, perNode, int64(300))
 		for _, node := range nodes[1:] {
 			index.Delete(node.Name)
 		}

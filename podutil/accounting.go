@@ -4,18 +4,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodefit/nodefit/internal/decode"
-	"github.com/nodefit/nodefit/internal/gates"
 	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/release"
 )
 
-var (
-	v136 = release.MustParse("1.36")
-	v137 = release.MustParse("1.37")
-	v138 = release.MustParse("1.38")
-
-	latestAccounting = NewAccounting(release.Latest(), nil)
-)
+var latestAccounting = NewAccounting(release.Latest(), nil)
 
 // Accounting totals a pod's resources as one release does, with its gates.
 // The zero value is the latest release with its default gates.
@@ -29,18 +22,7 @@ var (
 // Compare accountings with ==. To store one, store the release and the gates that it was made from.
 type Accounting struct {
 	version release.Version // always a known one
-
-	podLevel       bool
-	podLevelResize bool
-	dra            bool
-	swapLimits     bool
-	pidLimits      bool
-	// A pod-level block that names no resource does not decide the QoS class.
-	emptyPodLevelIgnored bool
-	// An init container's limit may not be above the pod-level one.
-	initLimitsBounded bool
-	// Pod-level defaults are filled in after admission, not before.
-	latePodLevelDefaults bool
+	differences
 }
 
 // NewAccounting returns the accounting of release v, or of the nearest known
@@ -50,21 +32,7 @@ func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounti
 	if !v.IsValid() {
 		v = release.Latest()
 	}
-	enabled := func(name string) bool {
-		on, _ := gates.Builtin(v, featureGates, name)
-		return on
-	}
-	return Accounting{
-		version:              v.Nearest(),
-		podLevel:             enabled("PodLevelResources"),
-		podLevelResize:       enabled("InPlacePodLevelResourcesVerticalScaling"),
-		dra:                  enabled("DRANodeAllocatableResources"),
-		swapLimits:           enabled("WorkloadControlledSwap"),
-		pidLimits:            enabled("PerPodPIDLimit"),
-		emptyPodLevelIgnored: enabled("PodLevelResourcesFixKubeletQOSClass"),
-		initLimitsBounded:    enabled("PodLevelResourcesFixInitContainerLimits"),
-		latePodLevelDefaults: enabled("PodLevelResourcesFixDefaulting"),
-	}
+	return Accounting{v.Nearest(), differencesOf(v, featureGates)}
 }
 
 func (a Accounting) orLatest() Accounting {

@@ -3,7 +3,7 @@ package podutil
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodefit/nodefit/internal/byname"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 // side is what is being totalled.
@@ -32,7 +32,7 @@ const (
 	desired   stage = iota // in the spec
 	allocated              // set aside by the kubelet
 	actuated               // in force on the container
-	// largest is the most of the three, for each container. Before 1.37 only it is summed.
+	// largest is the most of the three, for each container. It is used unless totalsEachStage is set.
 	largest
 )
 
@@ -52,12 +52,12 @@ func (t *tally) sumContainers(at stage, sum *amounts) {
 		initPeak.raiseToAll(&own)
 	}
 
-	statuses := byname.In(status.ContainerStatuses, statusName)
+	statuses := generic.ByName(status.ContainerStatuses, statusName)
 	for i := range spec.Containers {
 		c := &spec.Containers[i]
 		t.addContainer(sum, at, c, statuses.Find(c.Name, i))
 	}
-	statuses = byname.In(status.InitContainerStatuses, statusName)
+	statuses = generic.ByName(status.InitContainerStatuses, statusName)
 	for i := range spec.InitContainers {
 		c := &spec.InitContainers[i]
 		own.reset()
@@ -75,7 +75,7 @@ func (t *tally) sumContainers(at stage, sum *amounts) {
 		runsAlone()
 	}
 
-	if at != desired && t.version.AtLeast(v138) {
+	if at != desired && t.countsDepartedContainers {
 		for _, departed := range stillRunning(status.ContainerStatuses, spec.Containers) {
 			sum.addList(t.reported(at, departed))
 		}
@@ -92,7 +92,7 @@ func statusName(s *corev1.ContainerStatus) string { return s.Name }
 
 // stillRunning returns the statuses of running containers that have left the spec.
 func stillRunning(statuses []corev1.ContainerStatus, containers []corev1.Container) (departed []*corev1.ContainerStatus) {
-	inSpec := byname.In(containers, func(c *corev1.Container) string { return c.Name })
+	inSpec := generic.ByName(containers, func(c *corev1.Container) string { return c.Name })
 	for i := range statuses {
 		if s := &statuses[i]; s.State.Running != nil && inSpec.Find(s.Name, i) == nil {
 			departed = append(departed, s)

@@ -3,7 +3,7 @@ package podutil
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -59,8 +59,8 @@ func (a Accounting) podLevelDecidesQOS(resources *corev1.ResourceRequirements) b
 	if !a.podLevel || resources == nil {
 		return false
 	}
-	if !a.version.AtLeast(v138) {
-		return !a.emptyPodLevelIgnored || quantity.HasPodLevel(resources.Requests) || quantity.HasPodLevel(resources.Limits)
+	if !a.qosNeedsCPUOrMemory {
+		return !a.emptyPodLevelIgnored || names.HasPodLevel(resources.Requests) || names.HasPodLevel(resources.Limits)
 	}
 	for _, name := range qosResources {
 		_, requested := resources.Requests[name]

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -32,23 +32,23 @@ func newTally(a Accounting, pod *corev1.Pod, of side) tally {
 
 func (t *tally) total() corev1.ResourceList {
 	var sum amounts
-	if t.version.AtLeast(v137) {
+	if t.totalsEachStage {
 		t.largestStage(&sum)
 	} else {
 		t.sumContainers(largest, &sum)
 		sum.addList(t.claimed)
 	}
 	total := sum.list()
-	if t.side == limits && t.version.AtLeast(v138) {
+	if t.side == limits && t.limitNeedsEveryContainer {
 		t.dropUnenforcedLimits(total)
 	}
 	if t.podLevel && t.pod.Spec.Resources != nil {
 		t.applyPodLevel(total)
 	}
 	t.addOverhead(total)
-	if t.version.AtLeast(v138) {
+	if t.limitOnlyResources {
 		// These are caps on each container or on the pod, which do not add up.
-		maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool { return quantity.IsLimitOnly(name) })
+		maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool { return names.IsLimitOnly(name) })
 	}
 	return total
 }
@@ -80,8 +80,7 @@ func (t *tally) largestStage(most *amounts) {
 
 func (t *tally) addClaimed(sum *amounts) {
 	for name, q := range t.claimed {
-		// In 1.37 a claim raises a limit, and sets one only for hugepages.
-		if t.side == requests || t.version != v137 || sum.find(name) != nil || quantity.IsHugePages(name) {
+		if t.side == requests || !t.claimsOnlyRaiseLimits || sum.find(name) != nil || names.IsHugePages(name) {
 			sum.add(name, &q)
 		}
 	}
@@ -107,12 +106,12 @@ func (t *tally) dropUnenforcedLimits(total corev1.ResourceList) {
 func (t *tally) applyPodLevel(total corev1.ResourceList) {
 	resources, status := t.pod.Spec.Resources, &t.pod.Status
 	spec := t.side.of(resources)
-	if !quantity.HasPodLevel(resources.Requests) && (t.side == requests || !quantity.HasPodLevel(resources.Limits)) {
+	if !names.HasPodLevel(resources.Requests) && (t.side == requests || !names.HasPodLevel(resources.Limits)) {
 		return
 	}
 	var most amounts
-	reported := status.Resources != nil || t.side == requests && status.AllocatedResources != nil && t.version.AtLeast(v138)
-	if !t.version.AtLeast(v137) && t.side == limits && t.infeasible && t.side.of(status.Resources) == nil {
+	reported := status.Resources != nil || t.side == requests && status.AllocatedResources != nil && t.allocatedCountsAlone
+	if !t.statusNamesPodLevel && t.side == limits && t.infeasible && t.side.of(status.Resources) == nil {
 		reported = false
 	}
 	if t.podLevelResize && reported {
@@ -122,22 +121,21 @@ func (t *tally) applyPodLevel(total corev1.ResourceList) {
 	}
 
 	effective := most.list()
-	// Before 1.37 the spec alone says which resources are pod-level.
-	names := spec
-	if t.version.AtLeast(v137) {
-		names = effective
+	podLevel := spec
+	if t.statusNamesPodLevel {
+		podLevel = effective
 	}
-	for name := range names {
-		if quantity.IsPodLevel(name) {
+	for name := range podLevel {
+		if names.IsPodLevel(name) {
 			total[name] = effective[name]
 		}
 	}
 }
 
-// withoutOverhead takes the overhead out of pod-level amounts in a status,
-// which include it. Releases before 1.38 do not, and so count it twice.
+// withoutOverhead takes the overhead out of pod-level amounts in a status, which
+// include it. A release that does not take it out counts it twice.
 func (t *tally) withoutOverhead(list corev1.ResourceList) corev1.ResourceList {
-	if len(t.pod.Spec.Overhead) == 0 || !t.version.AtLeast(v138) {
+	if len(t.pod.Spec.Overhead) == 0 || !t.statusIncludesOverhead {
 		return list
 	}
 	net := list.DeepCopy()

@@ -8,7 +8,7 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -71,7 +71,7 @@ func (a Accounting) DefaultResources(spec *corev1.PodSpec, opts TemplateOptions)
 }
 
 func (a Accounting) isLimitOnly(name corev1.ResourceName) bool {
-	return a.version.AtLeast(v138) && quantity.IsLimitOnly(name)
+	return a.limitOnlyResources && names.IsLimitOnly(name)
 }
 
 // only returns the part of a list that keep selects.
@@ -127,28 +127,27 @@ func containerDefaults(limitRange *corev1.LimitRange) corev1.ResourceRequirement
 // come from the containers, and any that is still missing from the pod's limit.
 func (a Accounting) defaultPodLevel(spec *corev1.PodSpec) {
 	own := spec.Resources
-	if !a.podLevel || own == nil || !quantity.HasPodLevel(own.Requests) && !quantity.HasPodLevel(own.Limits) {
+	if !a.podLevel || own == nil || !names.HasPodLevel(own.Requests) && !names.HasPodLevel(own.Limits) {
 		return
 	}
 	containers := a.ContainerTotals(spec)
 	fill(&own.Limits, only(containers.Limits, func(name corev1.ResourceName) bool {
 		_, requested := own.Requests[name]
-		return quantity.IsHugePages(name) && !requested
+		return names.IsHugePages(name) && !requested
 	}))
-	if a.latePodLevelDefaults || quantity.HasPodLevel(own.Limits) {
+	if a.latePodLevelDefaults || names.HasPodLevel(own.Limits) {
 		fill(&own.Requests, only(containers.Requests, func(name corev1.ResourceName) bool { return slices.Contains(qosResources[:], name) }))
-		fill(&own.Requests, only(own.Limits, quantity.IsPodLevel))
+		fill(&own.Requests, only(own.Limits, names.IsPodLevel))
 	}
 	if !a.latePodLevelDefaults {
 		return
 	}
 	// The pod also gets a limit for what it requests, if every container has one.
-	for name, request := range only(own.Requests, quantity.IsPodLevel) {
+	for name, request := range only(own.Requests, names.IsPodLevel) {
 		limit, limited := containers.Limits[name]
 		for _, c := range workload.Containers(spec) {
 			each, has := c.Resources.Limits[name]
-			// From 1.38 a cpu or memory limit of zero is no limit.
-			limited = limited && has && (!each.IsZero() || !a.version.AtLeast(v138) || quantity.IsHugePages(name))
+			limited = limited && has && (!each.IsZero() || !a.limitNeedsEveryContainer || names.IsHugePages(name))
 		}
 		if limit.Cmp(request) < 0 {
 			limit = request

@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/internal/workload"
 )
@@ -65,13 +66,13 @@ func exceeds(amount, bound resource.Quantity) bool { return amount.Cmp(bound) > 
 
 func (v *amountValidator) isContainerResource(name corev1.ResourceName) bool {
 	if strings.Contains(string(name), "/") {
-		return quantity.IsNative(name) || quantity.IsExtended(name)
+		return names.IsNative(name) || names.IsExtended(name)
 	}
-	return quantity.IsPodLevel(name) || name == corev1.ResourceEphemeralStorage || name == "swap" && v.swapLimits
+	return names.IsPodLevel(name) || name == corev1.ResourceEphemeralStorage || name == "swap" && v.swapLimits
 }
 
 func (v *amountValidator) isPodResource(name corev1.ResourceName) bool {
-	return quantity.IsPodLevel(name) || name == "swap" && v.swapLimits || name == "pids" && v.pidLimits
+	return names.IsPodLevel(name) || name == "swap" && v.swapLimits || name == "pids" && v.pidLimits
 }
 
 func (v *amountValidator) requirements(r *corev1.ResourceRequirements, path *field.Path, allowed func(corev1.ResourceName) bool) {
@@ -86,7 +87,7 @@ func (v *amountValidator) requirements(r *corev1.ResourceRequirements, path *fie
 				v.refuse(at, "remove it, or correct its name", "%s is not a resource that can be set here", text.Quote(string(name)))
 			}
 			v.amount(name, side.list[name], at)
-			hasHugePages = hasHugePages || quantity.IsHugePages(name)
+			hasHugePages = hasHugePages || names.IsHugePages(name)
 			hasCPUOrMemory = hasCPUOrMemory || slices.Contains(qosResources[:], name)
 		}
 	}
@@ -99,7 +100,7 @@ func (v *amountValidator) requirements(r *corev1.ResourceRequirements, path *fie
 		switch {
 		case v.isLimitOnly(name):
 			v.refuse(at, "set only the limit", "%s can be limited but not requested", name)
-		case (!quantity.IsNative(name) || quantity.IsHugePages(name)) && (!limited || !request.Equal(limit)):
+		case (!names.IsNative(name) || names.IsHugePages(name)) && (!limited || !request.Equal(limit)):
 			v.refuse(at, "set the limit and the request to the same amount", "%s cannot be overcommitted, and its limit is missing or differs from its request", name)
 		case limited && exceeds(request, limit):
 			v.refuse(at, "lower the request, or raise the limit", "the %s request of %s is above the limit of %s", name, &request, &limit)
@@ -111,11 +112,11 @@ func (v *amountValidator) amount(name corev1.ResourceName, amount resource.Quant
 	if amount.Sign() < 0 {
 		v.refuse(path, "use zero or more", "%s is negative", &amount)
 	}
-	if whole := amount.DeepCopy(); quantity.IsExtended(name) && !whole.RoundUp(0) {
+	if whole := amount.DeepCopy(); names.IsExtended(name) && !whole.RoundUp(0) {
 		v.refuse(path, "use a whole number", "%s is counted in whole units, and %s is a fraction", name, &amount)
 	}
 	if size, isHugePages := strings.CutPrefix(string(name), corev1.ResourceHugePagesPrefix); isHugePages {
-		if page, err := quantity.Parse(size); err != nil || page.Value() <= 0 || amount.Value()%page.Value() != 0 {
+		if page, err := decode.Quantity(size); err != nil || page.Value() <= 0 || amount.Value()%page.Value() != 0 {
 			v.refuse(path, "use a multiple of the page size", "%s is not a whole number of pages of %s", &amount, text.Quote(size))
 		}
 	}
@@ -141,7 +142,7 @@ func (v *amountValidator) podLevelRequirements(spec *corev1.PodSpec) {
 		}
 	}
 	for _, name := range sortedNames(own.Limits) {
-		if total, has := totals.Limits[name]; has && quantity.IsHugePages(name) && exceeds(total, own.Limits[name]) {
+		if total, has := totals.Limits[name]; has && names.IsHugePages(name) && exceeds(total, own.Limits[name]) {
 			v.refuse(path.Child("limits").Key(string(name)), "raise it to at least "+total.String(),
 				"the pod-level %s limit is below the %s that its containers are limited to together", name, &total)
 		}

@@ -24,7 +24,7 @@ import (
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework/fit"
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/sysctl"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
@@ -115,7 +115,7 @@ var sysctlNames = strings.Fields(`kernel.shm_rmid_forced net.ipv4.ip_local_port_
 
 func TestEverySafeSysctlIsTried(t *testing.T) {
 	for _, name := range safeSysctlsOn(t.Context(), func() (*utilversion.Version, error) { return utilversion.ParseGeneric("99.0") }) {
-		require.True(t, slices.ContainsFunc(sysctlNames, func(tried string) bool { return sysctl.Dotted(tried) == name }), name)
+		require.True(t, slices.ContainsFunc(sysctlNames, func(tried string) bool { return names.DottedSysctl(tried) == name }), name)
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 // podOf returns a valid view, with metadata.
 func podOf(obj runtime.Object) (inference.PodInfo, error) {
-	if typednil.Is(obj) {
+	if generic.IsNil(obj) {
 		return inference.PodInfo{}, errors.New("it is missing")
 	}
 	switch obj := obj.(type) {

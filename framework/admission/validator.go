@@ -25,8 +25,8 @@ import (
 
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/gates"
-	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/generic"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
 )
@@ -38,7 +38,7 @@ const (
 
 var (
 	pods                    = corev1.Resource("pods")
-	dynamicSubresourceSince = release.MustParse("1.38")
+	dynamicSubresourceSince = releases.V138
 )
 
 // NodeGetter looks a node up. client-go's NodeLister is one.
@@ -78,14 +78,14 @@ func New(fw *framework.Framework, opts Options) (*Validator, error) {
 	switch {
 	case !opts.Release.IsValid():
 		return nil, errors.New("admission needs Options.Release, the control plane's version")
-	case typednil.Is(opts.Nodes) && opts.NodeFunc == nil:
+	case generic.IsNil(opts.Nodes) && opts.NodeFunc == nil:
 		return nil, errors.New("admission needs Options.Nodes or Options.NodeFunc, to look nodes up")
-	case !typednil.Is(opts.Nodes) && opts.NodeFunc != nil:
+	case !generic.IsNil(opts.Nodes) && opts.NodeFunc != nil:
 		return nil, errors.New("admission needs only one of Options.Nodes and Options.NodeFunc")
 	case opts.ReadyTimeout < 0:
 		return nil, errors.New("admission needs an Options.ReadyTimeout of zero or more")
 	}
-	enabled, err := gates.FrameworkEnabled(opts.Release, opts.Gates)
+	enabled, err := releases.DeclaredFeaturesEnabled(opts.Release, opts.Gates)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func (v *Validator) CheckUpdate(ctx context.Context, oldPod, newPod inference.Po
 	tryAgain := func(cause error, format string, args ...any) error {
 		return &undecidedError{apierrors.NewForbidden(pods, podName, fmt.Errorf(format, args...)), cause}
 	}
-	if typednil.Is(ctx) {
+	if generic.IsNil(ctx) {
 		ctx = context.Background()
 	}
 	if !v.becomesReady(ctx) {

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 )
 
 // amounts is resources as the scheduler counts them: CPU in thousandths, and
@@ -48,7 +48,7 @@ func newAmounts(list corev1.ResourceList) (a amounts) {
 
 // isCounted leaves out the names that the scheduler passes over, such as pids.
 func isCounted(name corev1.ResourceName) bool {
-	return strings.Contains(string(name), "/") || quantity.IsHugePages(name) ||
+	return strings.Contains(string(name), "/") || names.IsHugePages(name) ||
 		strings.HasPrefix(string(name), corev1.ResourceAttachableVolumesPrefix)
 }
 
@@ -138,7 +138,7 @@ func (a amounts) list() corev1.ResourceList {
 }
 
 func (x amount) isBytes() bool {
-	return x.name == corev1.ResourceMemory || x.name == corev1.ResourceEphemeralStorage || quantity.IsHugePages(x.name)
+	return x.name == corev1.ResourceMemory || x.name == corev1.ResourceEphemeralStorage || names.IsHugePages(x.name)
 }
 
 func (x amount) quantity() resource.Quantity {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 var devicesCheck = check{
@@ -93,7 +94,7 @@ func (s *state) judgeAllocation(c *resourceClaim, name string, path *field.Path,
 			}
 		})
 	}
-	if feature := features.DRAOptionalNodeOperations; s.release.AtLeast(v137) && !n.profile.Declared.Has(feature) {
+	if feature := features.DRAOptionalNodeOperations; s.release.AtLeast(releases.V137) && !n.profile.Declared.Has(feature) {
 		if c.skipsNodeOperations == Yes {
 			out.no(func() Reason { return s.undeclared(feature, path.String(), name, n.profile) })
 		} else if c.skipsNodeOperations == Unknown && s.optionalNodeOperations {

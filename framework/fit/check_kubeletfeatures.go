@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nodefit/nodefit/framework"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/matching"
 )
 
@@ -70,7 +70,7 @@ func (s *settings) judgeUndeclared(requirement framework.Requirement, p *profile
 		// The list proves nothing, since the API server drops it while its own gate is off.
 		missing, lacks := s.lackOf(requirement.Feature, p)
 		switch {
-		case !p.gateOn(gates.Framework), !lacks && !s.declaredFeatures:
+		case !p.gateOn(releases.DeclaredFeaturesGate), !lacks && !s.declaredFeatures:
 			return
 		case !s.declaredFeatures && missing.DependsOnRuntime():
 			answer = Unknown

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -71,7 +71,7 @@ func (s *settings) limitedTotals(spec *corev1.PodSpec) corev1.ResourceRequiremen
 	totals := s.accounting.ContainerTotals(spec)
 	override := func(total, own corev1.ResourceList) {
 		for name, q := range own {
-			if quantity.IsPodLevel(name) && (s.limitRangesSeeHugePages || !quantity.IsHugePages(name)) {
+			if names.IsPodLevel(name) && (s.limitRangesSeeHugePages || !names.IsHugePages(name)) {
 				total[name] = q
 			}
 		}

@@ -1,5 +1,9 @@
 package fit
 
+import (
+	"github.com/nodefit/nodefit/internal/releases"
+)
+
 var podLevelResourcesCheck = check{
 	name: "PodLevelResources",
 	doc:  "No if the pod has pod-level resources, and the kubelet runs on Windows or has their gate off (KEP-2837).",
@@ -10,7 +14,7 @@ var podLevelResourcesCheck = check{
 		}
 		return test{onProfile: func(p *profile, out *report) {
 			// Before 1.34 the kubelet admits such a pod in any case.
-			if !p.version.AtLeast(v134) || !p.isWindows() && p.gateOn("PodLevelResources") {
+			if !p.version.AtLeast(releases.V134) || !p.isWindows() && p.gateOn("PodLevelResources") {
 				return
 			}
 			out.no(func() Reason {

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/kubeletconfig"
 )
 
@@ -40,7 +40,7 @@ func (q *inquiry) alignmentDemandedBy(s *kubeletconfig.Settings) string {
 	}
 	guaranteed := q.accounting.QOSClass(q.pod) == corev1.PodQOSGuaranteed
 	pinsCPUs := guaranteed && s.CPUManagerPolicy == "static"
-	hasDevices := slices.ContainsFunc(q.self.requests.others, func(x amount) bool { return quantity.IsExtended(x.name) })
+	hasDevices := slices.ContainsFunc(q.self.requests.others, func(x amount) bool { return names.IsExtended(x.name) })
 	wholeCores, _ := strconv.ParseBool(s.CPUManagerPolicyOptions["full-pcpus-only"])
 	switch policy := s.TopologyManagerPolicy; {
 	case guaranteed && s.MemoryManagerPolicy == "Static":

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/internal/workload"
 )
@@ -56,11 +57,11 @@ func (q *inquiry) isProvidedElsewhere(name corev1.ResourceName, n *node) bool {
 	}
 	// The kubelet passes over an extended resource that its node does not list,
 	// and from 1.36 one for which the scheduler has made a claim.
-	if _, listed := n.allocatable.findOther(name); !listed && quantity.IsExtended(name) {
+	if _, listed := n.allocatable.findOther(name); !listed && names.IsExtended(name) {
 		return true
 	}
 	claim := q.pod.Status.ExtendedResourceClaimStatus
-	return claim != nil && n.profile.version.AtLeast(v136) && n.profile.gateOn("DRAExtendedResource") &&
+	return claim != nil && n.profile.version.AtLeast(releases.V136) && n.profile.gateOn("DRAExtendedResource") &&
 		slices.ContainsFunc(claim.RequestMappings, func(m corev1.ContainerExtendedResourceRequest) bool { return m.ResourceName == string(name) })
 }
 
@@ -114,7 +115,7 @@ func (q *inquiry) shortage(need amount, n *node) Reason {
 
 // requestPath returns the field that has most to do with a pod's total of a resource.
 func requestPath(spec *corev1.PodSpec, name corev1.ResourceName) *field.Path {
-	if own := spec.Resources; own != nil && quantity.IsPodLevel(name) {
+	if own := spec.Resources; own != nil && names.IsPodLevel(name) {
 		if _, has := own.Requests[name]; has {
 			return specPath("resources", "requests").Key(string(name))
 		}

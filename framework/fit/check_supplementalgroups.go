@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
+
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 var supplementalGroupsCheck = check{
@@ -20,7 +22,7 @@ var supplementalGroupsCheck = check{
 		path := specPath("securityContext", "supplementalGroupsPolicy")
 		return test{onProfile: func(p *profile, out *report) {
 			// Before 1.33 the kubelet falls back to Merge.
-			if p.version.AtLeast(v133) {
+			if p.version.AtLeast(releases.V133) {
 				p.needRuntime(p.StrictGroups, "Strict supplemental groups", path, "status.features", out)
 			}
 		}}, nil

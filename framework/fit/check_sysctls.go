@@ -7,7 +7,7 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/utils/ptr"
 
-	"github.com/nodefit/nodefit/internal/sysctl"
+	"github.com/nodefit/nodefit/internal/names"
 )
 
 var sysctlsCheck = check{
@@ -19,10 +19,10 @@ var sysctlsCheck = check{
 		if spec.SecurityContext == nil || len(spec.SecurityContext.Sysctls) == 0 {
 			return test{}, nil
 		}
-		shared := map[sysctl.Namespace]bool{sysctl.Network: spec.HostNetwork, sysctl.IPC: spec.HostIPC, sysctl.User: ptr.Deref(spec.HostUsers, true)}
+		shared := map[names.SysctlNamespace]bool{names.Network: spec.HostNetwork, names.IPC: spec.HostIPC, names.User: ptr.Deref(spec.HostUsers, true)}
 		return test{onProfile: func(p *profile, out *report) {
 			for i, set := range spec.SecurityContext.Sysctls {
-				if answer, reason := judgeSysctl(sysctl.Dotted(set.Name), shared, p); answer != Yes {
+				if answer, reason := judgeSysctl(names.DottedSysctl(set.Name), shared, p); answer != Yes {
 					reason.Path = specPath("securityContext", "sysctls").Index(i).Child("name").String()
 					reason.Summary = cmp.Or(reason.Summary, "does not allow the sysctl "+set.Name)
 					out.add(answer, func() Reason { return reason })
@@ -33,14 +33,14 @@ var sysctlsCheck = check{
 }
 
 // judgeSysctl takes a dotted name, and the namespaces that the pod shares with its node.
-func judgeSysctl(name string, shared map[sysctl.Namespace]bool, p *profile) (Answer, Reason) {
-	namespace, allowed := sysctl.NamespaceOf(name, p.version), false
+func judgeSysctl(name string, shared map[names.SysctlNamespace]bool, p *profile) (Answer, Reason) {
+	namespace, allowed := names.SysctlNamespaceOf(name, p.version), false
 	if p.settings != nil {
-		if under := sysctl.Allowed(name, p.settings.AllowedUnsafeSysctls, p.version); under != sysctl.NotNamespaced {
+		if under := names.AllowedSysctl(name, p.settings.AllowedUnsafeSysctls, p.version); under != names.NotNamespaced {
 			namespace, allowed = under, true
 		}
 	}
-	oldestKernel, safe := sysctl.Safe(name, p.version)
+	oldestKernel, safe := names.SafeSysctl(name, p.version)
 	kernel, kernelErr := utilversion.ParseGeneric(p.Kernel)
 	allow := fmt.Sprintf("add %s to the kubelet's allowedUnsafeSysctls, or remove it from the pod", name)
 	switch {
@@ -61,7 +61,7 @@ func judgeSysctl(name string, shared map[sysctl.Namespace]bool, p *profile) (Ans
 		}
 	case safe:
 		return p.unlessConfigured(), p.withoutConfig(Reason{Problem: fmt.Sprintf("%s is safe only from Linux %s, and the node has %s", name, oldestKernel, p.Kernel), Remedy: allow})
-	case sysctl.CouldBeAllowed(name, p.version):
+	case names.SysctlCouldBeAllowed(name, p.version):
 		return p.unlessConfigured(), p.withoutConfig(Reason{Problem: fmt.Sprintf("%s is an unsafe sysctl, which a kubelet rejects unless it is told to allow it", name), Remedy: allow})
 	}
 	return No, Reason{

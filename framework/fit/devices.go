@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/cow"
 	"github.com/nodefit/nodefit/internal/late"
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 // deviceState is the part of a state that is about dynamic resource allocation (KEP-4381).
@@ -104,7 +105,7 @@ func (s *state) upsertResourceSlice(from *resourcev1.ResourceSlice, source []byt
 	}
 	slice := &resourceSlice{devicePool{from.Spec.Driver, from.Spec.Pool.Name}, map[string]Answer{}}
 	marker := nodeAllocatableField
-	if !s.release.AtLeast(v137) {
+	if !s.release.AtLeast(releases.V137) {
 		marker = nodeAllocatableField136
 	}
 	root, _ := marker.Root(late.NewSource(source))

@@ -19,8 +19,8 @@ import (
 
 	"github.com/nodefit/nodefit/internal/cow"
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/generic"
 	"github.com/nodefit/nodefit/internal/text"
-	"github.com/nodefit/nodefit/internal/typednil"
 )
 
 // ErrUnusedKind is wrapped by the error for an object that no check reads. A
@@ -81,7 +81,7 @@ var kinds = []*kind{
 }
 
 func readObject(obj runtime.Object) (o object, err error) {
-	if typednil.Is(obj) {
+	if generic.IsNil(obj) {
 		return o, errors.New("the object is nil")
 	}
 	content, isUnstructured := obj.(runtime.Unstructured)

@@ -18,7 +18,7 @@ type pod struct {
 	*podLabels
 	slot     int
 	requests amounts
-	// awaited is the part of requests that the kubelet has not granted, while a resize is deferred. It is usually nil.
+	// awaited is the part of requests that the kubelet has not granted, while a resize is pending. It is usually nil.
 	awaited *amounts
 	// antiAffinity has the required terms, which bind the pods that come later.
 	antiAffinity []*affinityTerm
@@ -109,7 +109,7 @@ func (s *state) upsertPod(from *corev1.Pod, source []byte) error {
 		requests = totals.Requests
 	}
 	p, err := newPod(from, requests)
-	if isResizeDeferred(from) {
+	if pendingResizeOf(from) != nil {
 		granted := newAmounts(s.accounting.Requests(allocatedPod(from)))
 		p.awaited = ptr.To(newAmounts(s.accounting.Requests(from)).combine(granted, func(asked, granted int64) int64 { return max(0, asked-granted) }))
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/podutil"
 )
 
@@ -22,7 +23,7 @@ var (
 // So a resize waits for room, and also while the node is under pressure or no longer matches the pod.
 func (r *resizing) admitAgain(result *Resize) error {
 	p := r.node.profile
-	tellsLastingRefusals := p.version.AtLeast(v138)
+	tellsLastingRefusals := p.version.AtLeast(releases.V138)
 	q, err := inquiry{asked: Kubelet, resizing: true, pod: r.pod, info: viewOf(r.pod, r.oldInfo)}.in(r.state)
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -26,8 +26,8 @@ var resizeDevicesCheck = resizeCheck{
 			containers := r.pod.Spec
 			containers.Resources, containers.Overhead = nil, nil
 			totals := r.totalsWithDevices(&containers, r.devices)
-			judgeCover("request", own.Requests, totals.Requests, quantity.IsPodLevel, "its containers and DRA claims", out)
-			judgeCover("limit", own.Limits, totals.Limits, quantity.IsHugePages, "its containers and DRA claims", out)
+			judgeCover("request", own.Requests, totals.Requests, names.IsPodLevel, "its containers and DRA claims", out)
+			judgeCover("limit", own.Limits, totals.Limits, names.IsHugePages, "its containers and DRA claims", out)
 
 			r.judgeContainerLimits(r.pod, false, out)
 			// A pod whose init containers were not covered before stays exempt.
@@ -50,7 +50,7 @@ func (r *resizing) judgeContainerLimits(p *corev1.Pod, ofInit bool, out *report)
 			limit.Add(claimed[name])
 			limits[name] = limit
 		}
-		judgeCover("limit", p.Spec.Resources.Limits, limits, func(name corev1.ResourceName) bool { return !quantity.IsHugePages(name) },
+		judgeCover("limit", p.Spec.Resources.Limits, limits, func(name corev1.ResourceName) bool { return !names.IsHugePages(name) },
 			"container "+c.Name+" and its DRA claims", out)
 	}
 }

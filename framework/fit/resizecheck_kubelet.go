@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/podutil"
@@ -36,7 +37,7 @@ var kubeletResizesCheck = resizeCheck{
 		if p.isWindows() {
 			out.refuse(specPath("nodeName"), "runs windows", "a kubelet on Windows does not resize pods", recreate)
 		}
-		if !p.version.AtLeast(v136) {
+		if !p.version.AtLeast(releases.V136) {
 			r.judgeAllocatable(r.accounting.SpecRequests(&r.pod.Spec), out)
 		}
 		if !equality.Semantic.DeepEqual(r.allocated.Spec.Resources, r.pod.Spec.Resources) {
@@ -54,7 +55,7 @@ var kubeletResizesCheck = resizeCheck{
 					"the kubelet may run on cgroup v1, where it cannot resize a memory-backed volume; cgroup v2 was assumed", "check the node's cgroup version")
 			}
 		}
-		if !p.version.AtLeast(v135) {
+		if !p.version.AtLeast(releases.V135) {
 			out.assume(nil, "the rules of 1.35 were assumed", "the "+p.version.String()+" kubelet was judged by the resize rules of 1.35, with its own feature gates", "upgrade the kubelet")
 		}
 		if podutil.IsFinished(r.old) {
@@ -116,7 +117,7 @@ func (r *resizing) judgeExclusive(name corev1.ResourceName, setting, policy, gat
 // the whole CPUs that it has set aside for a Guaranteed pod with pod-level resources.
 func (r *resizing) changesPodLevelExclusiveCPUs() bool {
 	p := r.node.profile
-	if !p.version.AtLeast(v138) || !hasPodLevel(r.pod) {
+	if !p.version.AtLeast(releases.V138) || !hasPodLevel(r.pod) {
 		return false
 	}
 	wholeCPUs := func(resources *corev1.ResourceRequirements) int64 {

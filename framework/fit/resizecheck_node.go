@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/nodefit/nodefit/features"
+	"github.com/nodefit/nodefit/internal/releases"
 )
 
 var resizeFeaturesCheck = resizeCheck{
@@ -36,7 +37,7 @@ var resizeFeaturesCheck = resizeCheck{
 // seemsResized finds an init container that the API server wrongly takes for resized. The plugin
 // LimitRanger gives it an empty list where it had none, and the two are then not found equal.
 func (r *resizing) seemsResized() (containerChange, bool) {
-	if r.release.AtLeast(v136) && len(r.limitRangesFor(r.old)) > 0 {
+	if r.release.AtLeast(releases.V136) && len(r.limitRangesFor(r.old)) > 0 {
 		for c := range r.changes(r.old) {
 			if c.runsOnce() && (len(c.before.Resources.Requests) == 0 || len(c.before.Resources.Limits) == 0) {
 				return c, true

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/names"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/kubeletconfig"
 )
 
@@ -62,7 +63,7 @@ func (r *resizing) changedSwapShare() *field.Path {
 	p := r.node.profile
 	adjustsShares := p.gateOn(swapLimitsGate)
 	// From 1.38 the pod as a whole has a share too.
-	podShareChanges := p.version.AtLeast(v138) && (hasPodLevel(r.allocated) || hasPodLevel(r.pod)) &&
+	podShareChanges := p.version.AtLeast(releases.V138) && (hasPodLevel(r.allocated) || hasPodLevel(r.pod)) &&
 		(hasPodLevel(r.allocated) != hasPodLevel(r.pod) || r.swappingRequest(r.allocated) != r.swappingRequest(r.pod)) &&
 		(swapLimitOf(r.allocated.Spec.Resources) == nil || swapLimitOf(r.pod.Spec.Resources) == nil)
 	for c := range r.changes(r.allocated) {
@@ -86,7 +87,7 @@ func (r *resizing) changedSwapShare() *field.Path {
 
 func hasPodLevel(p *corev1.Pod) bool {
 	own := p.Spec.Resources
-	return own != nil && (quantity.HasPodLevel(own.Requests) || quantity.HasPodLevel(own.Limits))
+	return own != nil && (names.HasPodLevel(own.Requests) || names.HasPodLevel(own.Limits))
 }
 
 // maySwap reports whether LimitedSwap gives a container swap. It does so in a Burstable
@@ -96,7 +97,7 @@ func (r *resizing) maySwap(p *corev1.Pod, c *corev1.Container) bool {
 	switch own := p.Spec.Resources; {
 	case isCritical(p) || r.accounting.QOSClass(p) != corev1.PodQOSBurstable:
 		return false
-	case !r.node.profile.version.AtLeast(v138):
+	case !r.node.profile.version.AtLeast(releases.V138):
 		return request != limit
 	case own != nil && !own.Requests.Memory().IsZero():
 		return r.swappingRequest(p) > 0 && (request == 0 && limit == 0 || request > 0 && request != limit)

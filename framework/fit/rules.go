@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/nodefit/nodefit/features"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -67,19 +67,10 @@ type resizeRules struct {
 
 const resizePreemptionGate = "InPlacePodVerticalScalingSchedulerPreemption"
 
-var (
-	v133 = release.MustParse("1.33")
-	v134 = release.MustParse("1.34")
-	v135 = release.MustParse("1.35")
-	v136 = release.MustParse("1.36")
-	v137 = release.MustParse("1.37")
-	v138 = release.MustParse("1.38")
-)
-
 func rulesOf(v release.Version, featureGates release.FeatureGate) (rules, error) {
-	declaredFeatures, err := gates.FrameworkEnabled(v, featureGates)
+	declaredFeatures, err := releases.DeclaredFeaturesEnabled(v, featureGates)
 	on := func(name string) bool {
-		enabled, gateErr := gates.Builtin(v, featureGates, name)
+		enabled, gateErr := releases.BuiltinGateEnabled(v, featureGates, name)
 		err = cmp.Or(err, gateErr)
 		return enabled
 	}
@@ -90,30 +81,30 @@ func rulesOf(v release.Version, featureGates release.FeatureGate) (rules, error)
 		hostnameMeansNode:         on("InterPodAffinityHostnameFastPath"),
 		spreadLabelKeys:           on("MatchLabelKeysInPodTopologySpread"),
 		spreadLabelKeysMerged:     on("MatchLabelKeysInPodTopologySpreadSelectorMerge"),
-		emptySpreadSelectorCounts: v.AtLeast(v138),
+		emptySpreadSelectorCounts: v.AtLeast(releases.V138),
 		resizePreemption:          on(resizePreemptionGate),
-		boundPodsCountDevices:     v.AtLeast(v138),
+		boundPodsCountDevices:     v.AtLeast(releases.V138),
 		csiDriverRequired:         on("VolumeLimitScaling"),
-		csiDriverOptsIn:           v.AtLeast(v136),
-		portworxAlwaysMigrated:    v.AtLeast(v136),
+		csiDriverOptsIn:           v.AtLeast(releases.V136),
+		portworxAlwaysMigrated:    v.AtLeast(releases.V136),
 		deviceClassResources:      on("DRAExtendedResource"),
 		optionalNodeOperations:    on(features.DRAOptionalNodeOperations),
 		nodeAllocatableDevices:    on(features.DRANodeAllocatableResources),
-		nodeAllocatableFeature:    v.AtLeast(v138),
-		limitRangesSeeHugePages:   v.AtLeast(v138),
+		nodeAllocatableFeature:    v.AtLeast(releases.V138),
+		limitRangesSeeHugePages:   v.AtLeast(releases.V138),
 		resizeRules: resizeRules{
 			podLevelResize:             on(features.InPlacePodLevelResourcesVerticalScaling),
 			initContainerResize:        on(features.InPlacePodVerticalScalingInitContainers),
 			memoryVolumeResize:         on(features.InPlacePodVerticalScalingMemoryBackedVolumes),
 			swapResize:                 on(swapLimitsGate),
-			resizeWithDevices:          v.AtLeast(v137),
-			volumeLimitsComeAndGo:      v.AtLeast(v138),
+			resizeWithDevices:          v.AtLeast(releases.V137),
+			volumeLimitsComeAndGo:      v.AtLeast(releases.V138),
 			latePodLevelDefaults:       on("PodLevelResourcesFixDefaulting"),
 			initLimitsBounded:          on("PodLevelResourcesFixInitContainerLimits"),
-			resizeNeedsStatus:          !v.AtLeast(v138),
-			resizeValidator:            v.AtLeast(v136),
-			resizeValidatorSeesChanges: v.AtLeast(v138),
-			limitRangesSkipUnchanged:   v.AtLeast(v138),
+			resizeNeedsStatus:          !v.AtLeast(releases.V138),
+			resizeValidator:            v.AtLeast(releases.V136),
+			resizeValidatorSeesChanges: v.AtLeast(releases.V138),
+			limitRangesSkipUnchanged:   v.AtLeast(releases.V138),
 		},
 	}
 	return r, err

@@ -21,8 +21,8 @@ import (
 
 	"github.com/nodefit/nodefit/inference"
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/generic"
 	"github.com/nodefit/nodefit/internal/text"
-	"github.com/nodefit/nodefit/internal/typednil"
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
@@ -39,7 +39,7 @@ const newRevision = "new-revision"
 // ReplicationController, PodTemplate or Pod, typed or unstructured. For the
 // template in a custom resource use [inference.FromTemplate], and set its namespace.
 func TemplateOf(obj runtime.Object) (inference.PodInfo, error) {
-	if typednil.Is(obj) {
+	if generic.IsNil(obj) {
 		return inference.PodInfo{}, errors.New("the workload is nil")
 	}
 	var withLateFields inference.PodInfo

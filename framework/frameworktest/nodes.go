@@ -18,7 +18,7 @@ import (
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -109,7 +109,7 @@ func amounts(tb testing.TB, written map[corev1.ResourceName]string) corev1.Resou
 	tb.Helper()
 	list := corev1.ResourceList{}
 	for name, amount := range written {
-		parsed, err := quantity.Parse(amount)
+		parsed, err := decode.Quantity(amount)
 		must(tb, err)
 		list[name] = parsed
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/framework"
 	"github.com/nodefit/nodefit/inference"
-	"github.com/nodefit/nodefit/internal/gates"
-	"github.com/nodefit/nodefit/internal/typednil"
+	"github.com/nodefit/nodefit/internal/generic"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/matching"
 	"github.com/nodefit/nodefit/release"
@@ -34,7 +34,7 @@ const (
 	ReasonFailedFeaturesCheck = "FailedNodeDeclaredFeaturesCheck"
 )
 
-var rejectsResizesSince = release.MustParse("1.38")
+var rejectsResizesSince = releases.V138
 
 var errNotBuilt = errors.New("the kubelet was not made by kubelet.New")
 
@@ -54,7 +54,7 @@ func New(fw *framework.Framework, cfg features.NodeConfiguration) (*Kubelet, err
 	if fw == nil {
 		fw = framework.Default()
 	}
-	checks, err := gates.FrameworkEnabled(cfg.Version, cfg.FeatureGates)
+	checks, err := releases.DeclaredFeaturesEnabled(cfg.Version, cfg.FeatureGates)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,8 @@ func New(fw *framework.Framework, cfg features.NodeConfiguration) (*Kubelet, err
 // gates. It checks pods and updates in every release from 1.35, whatever the default of
 // the gate NodeDeclaredFeatures. A nil framework is the default one.
 func NewDeclaring(fw *framework.Framework, v release.Version, featureNames ...string) (*Kubelet, error) {
-	if !v.AtLeast(gates.FirstRelease()) {
-		return nil, fmt.Errorf("a kubelet can declare features only from %s, and the release is %s", gates.FirstRelease(), v)
+	if !v.AtLeast(releases.FirstWithDeclaredFeatures) {
+		return nil, fmt.Errorf("a kubelet can declare features only from %s, and the release is %s", releases.FirstWithDeclaredFeatures, v)
 	}
 	declared := matching.NewSet(featureNames...)
 	if err := matching.ValidateDeclaredFeatures(declared.Names(), nil).ToAggregate(); err != nil {
@@ -166,7 +166,7 @@ type EventRecorder interface {
 // Kubernetes' own event for that has the reason ResizeInfeasible; to match it, pass a nil recorder.
 func (k *Kubelet) CheckUpdate(oldPod, newPod *corev1.Pod, recorder EventRecorder) Decision {
 	decision := k.CheckUpdateInfo(inference.FromPod(oldPod), inference.FromPod(newPod))
-	if !decision.Allowed && !typednil.Is(recorder) && newPod != nil {
+	if !decision.Allowed && !generic.IsNil(recorder) && newPod != nil {
 		recorder.Event(newPod, corev1.EventTypeWarning, decision.Reason, decision.Message)
 	}
 	return decision

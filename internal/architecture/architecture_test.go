@@ -38,10 +38,10 @@ var mayImport = map[string]string{
 	"labels":                  "release",
 	"matching":                "",
 	"release":                 "",
-	"internal/sysctl":         "release",
+	"internal/names":          "release",
 	"internal/workload":       "release",
 	"internal/late":           "release",
-	"internal/gates":          "release",
+	"internal/releases":       "release",
 }
 
 // eachFile visits the Go files of the root module.

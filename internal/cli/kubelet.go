@@ -15,7 +15,7 @@ import (
 	"github.com/nodefit/nodefit/framework/kubelet"
 	"github.com/nodefit/nodefit/internal/cli/input"
 	"github.com/nodefit/nodefit/internal/cli/report"
-	"github.com/nodefit/nodefit/internal/quantity"
+	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/release"
@@ -83,7 +83,7 @@ func parseMachine(written string) (corev1.ResourceList, error) {
 	capacity := corev1.ResourceList{}
 	for entry := range strings.SplitSeq(written, ",") {
 		name, value, _ := strings.Cut(strings.TrimSpace(entry), "=")
-		amount, err := quantity.Parse(value)
+		amount, err := decode.Quantity(value)
 		if err != nil {
 			return nil, fmt.Errorf("--machine: %s: %w; write it like cpu=4,memory=15Gi", text.Quote(name), err)
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/nodefit/nodefit/framework/fit"
 	"github.com/nodefit/nodefit/internal/cli/input"
 	"github.com/nodefit/nodefit/internal/cli/report"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/internal/workload"
 	"github.com/nodefit/nodefit/podutil"
@@ -65,7 +65,7 @@ func (s *session) load(flags *clusterFlags, names []string, planned release.Vers
 	if w.cluster, err = fit.NewCluster(fit.Options{Release: w.release, Gates: featureGates}); err != nil {
 		return nil, err
 	}
-	w.accounting, w.declaresFeatures = podutil.NewAccounting(w.release, featureGates), w.release.AtLeast(gates.FirstRelease()) && featureGates.Enabled(gates.Framework)
+	w.accounting, w.declaresFeatures = podutil.NewAccounting(w.release, featureGates), w.release.AtLeast(releases.FirstWithDeclaredFeatures) && featureGates.Enabled(releases.DeclaredFeaturesGate)
 	s.report.Read = map[string]int{}
 
 	// A pod that was written by hand gets its defaults from the LimitRanges and RuntimeClasses, so those come first.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	kjson "sigs.k8s.io/json"
 
-	"github.com/nodefit/nodefit/internal/quantity"
 	"github.com/nodefit/nodefit/internal/text"
 )
 
@@ -30,19 +30,22 @@ type Path []Step
 // many paths below one long key do not cost the product of the two.
 func (p Path) String() string {
 	const longest = 256
-	var written []byte
+	var path *field.Path
+	length := 0
 	for _, step := range p {
-		switch {
-		case len(written) > longest:
-			return text.Printable(string(written)) + "..."
+		switch key := step.Key[:min(len(step.Key), longest)]; {
+		case length > longest:
+			return text.Printable(path.String()) + "..."
 		case step.InList:
-			written = fmt.Appendf(written, "[%d]", step.Index)
-		case len(written) > 0:
-			written = append(written, '.')
+			path, length = path.Index(step.Index), length+len("[0]")
+		default:
+			path, length = path.Child(key), length+len(key)+len(".")
 		}
-		written = append(written, step.Key[:min(len(step.Key), longest)]...)
 	}
-	return text.Printable(string(written))
+	if path == nil {
+		return ""
+	}
+	return text.Printable(path.String())
 }
 
 var pathStep = regexp.MustCompile(`\[(\d+)\]|\[([^\]]*)\]|([^.\[]+)`)
@@ -101,7 +104,7 @@ func locate(data []byte, into *shape, cause error) error {
 		case isBadTime && Raw(token).Text() == badTime.Value:
 			return fmt.Errorf("it must be a time like 2026-01-31T12:00:00Z, but it is %s", describeToken(token))
 		case !isWrongType && s != nil && s.isQuantity && string(token) != "null":
-			_, err = quantity.Parse(quantityText(token))
+			_, err = Quantity(quantityText(token))
 		}
 		return err
 	}

@@ -3,8 +3,6 @@ package decode
 import (
 	"bytes"
 	"errors"
-
-	"github.com/nodefit/nodefit/internal/quantity"
 )
 
 // The three bytes "{}," can stand for a container of 400 bytes, and a growing
@@ -43,8 +41,8 @@ func (g *guard) walk(s *shape, depth int) *FieldError {
 	if len(token) == 1 && (token[0] == '{' || token[0] == '[') {
 		return g.walkEntries(s, token[0] == '{', depth+1)
 	}
-	if s != nil && s.isQuantity && quantity.Excessive(quantityText(token)) {
-		_, err := quantity.Parse(quantityText(token))
+	if s != nil && s.isQuantity && isExcessive(quantityText(token)) {
+		_, err := Quantity(quantityText(token))
 		return &FieldError{Err: err}
 	}
 	return nil

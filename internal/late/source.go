@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/nodefit/nodefit/internal/byname"
 	"github.com/nodefit/nodefit/internal/decode"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 // Source is an object's JSON. It is searched only when a late field may be in
@@ -66,7 +66,7 @@ func Pair[T any](typed []T, name func(*T) string, written decode.Raw, nameKey st
 	for each := range written.Items() {
 		items = append(items, item{each.At(nameKey).Text(), each})
 	}
-	inJSON, inTyped := byname.In(items, func(i *item) string { return i.name }), byname.In(typed, name)
+	inJSON, inTyped := generic.ByName(items, func(i *item) string { return i.name }), generic.ByName(typed, name)
 	pairs := make(Pairs, len(typed))
 	for i := range typed {
 		if found := inJSON.Find(name(&typed[i]), i); found != nil {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/nodefit/nodefit/internal/byname"
+	"github.com/nodefit/nodefit/internal/generic"
 )
 
 // Place is where a container stands in its pod.
@@ -69,7 +69,7 @@ func IsMemoryVolumeResized(before, after *corev1.PodSpec) bool {
 }
 
 func anyChanged[T any](before, after []T, name func(*T) string, changed func(a, b *T) bool) bool {
-	earlier := byname.In(before, name)
+	earlier := generic.ByName(before, name)
 	for i := range after {
 		if old := earlier.Find(name(&after[i]), i); old != nil && changed(old, &after[i]) {
 			return true

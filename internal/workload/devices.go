@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodefit/nodefit/internal/decode"
 	"github.com/nodefit/nodefit/internal/late"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
@@ -41,8 +42,8 @@ var (
 	claimsField = late.NewField[corev1.PodStatus]("nodeAllocatableResourceClaimStatuses")
 	extrasField = late.NewField[corev1.PodStatus]("extraNodeAllocatableResources")
 
-	mappingsSince = release.MustParse("1.37")
-	extrasSince   = release.MustParse("1.38")
+	mappingsSince = releases.V137
+	extrasSince   = releases.V138
 )
 
 // DevicesInBuild reports whether this build's typed status can hold release v's form.

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	fieldpath "k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // node is a value of a document, with its path. A value that is absent is nil.
@@ -25,10 +26,7 @@ func (n node) at(path string) node {
 
 func (n node) member(key string) node {
 	object, _ := n.value.(map[string]any)
-	// Every member repeats its parent's path, so a huge key must not make that huge.
-	const longestPath = 512
-	parent := strings.ToValidUTF8(n.path[:min(len(n.path), longestPath)], "")
-	return node{strings.TrimPrefix(parent+"."+key, "."), object[key]}
+	return node{n.fieldPath().Child(key).String(), object[key]}
 }
 
 func (n node) exists() bool { return n.value != nil }
@@ -52,7 +50,7 @@ func (n node) items() []node {
 	}
 	items := make([]node, len(list))
 	for i, item := range list {
-		items[i] = node{n.path + "[" + strconv.Itoa(i) + "]", item}
+		items[i] = node{n.fieldPath().Index(i).String(), item}
 	}
 	return items
 }
@@ -78,3 +76,13 @@ func (n node) group() string {
 }
 
 func (n node) kind() string { return n.member("kind").text() }
+
+// fieldPath is nil for the top of a document.
+func (n node) fieldPath() *fieldpath.Path {
+	if n.path == "" {
+		return nil
+	}
+	// Every member repeats its parent's path, so a huge key must not make that huge.
+	const longest = 512
+	return fieldpath.NewPath(strings.ToValidUTF8(n.path[:min(len(n.path), longest)], ""))
+}

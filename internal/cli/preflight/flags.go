@@ -10,7 +10,7 @@ import (
 
 	"github.com/nodefit/nodefit/features"
 	"github.com/nodefit/nodefit/internal/cli"
-	"github.com/nodefit/nodefit/internal/gates"
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/kubeletconfig"
 	"github.com/nodefit/nodefit/release"
 )
@@ -105,7 +105,7 @@ func (o options) heading() []string {
 	switch {
 	case !o.releaseGiven:
 		assumed = fmt.Sprintf("Release %s assumed, the latest known; set --release.", o.release)
-	case !o.release.AtLeast(gates.FirstRelease()):
+	case !o.release.AtLeast(releases.FirstWithDeclaredFeatures):
 		assumed = fmt.Sprintf("Release %s is older than declared features, so nothing needs one.", o.release)
 	case !o.release.IsKnown():
 		assumed = fmt.Sprintf("Release %s is newer than this program knows, and is answered as %s.", o.release, o.release.Nearest())

@@ -1,5 +1,5 @@
-// Package byname pairs the items of two lists by name, in linear time.
-package byname
+// Package generic has the small helpers that know nothing of Kubernetes.
+package generic
 
 // Finder looks up items of one list.
 type Finder[T any] struct {
@@ -8,8 +8,8 @@ type Finder[T any] struct {
 	index map[string]*T
 }
 
-// In returns a finder over items.
-func In[T any](items []T, name func(*T) string) Finder[T] {
+// ByName returns a finder over items. With it, two lists are paired by name in linear time.
+func ByName[T any](items []T, name func(*T) string) Finder[T] {
 	return Finder[T]{items: items, name: name}
 }
 

@@ -1,32 +1,29 @@
-// Package sysctl knows which kernel parameters a kubelet lets a pod set.
-package sysctl
+package names
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/nodefit/nodefit/internal/releases"
 	"github.com/nodefit/nodefit/release"
 )
 
-// Namespace is the Linux namespace that confines a sysctl to one pod.
-type Namespace string
+// SysctlNamespace is the Linux namespace that confines a sysctl to one pod.
+type SysctlNamespace string
 
 // The namespaces. A sysctl in none of them would change the whole node.
 const (
-	NotNamespaced Namespace = ""
-	IPC           Namespace = "IPC"
-	Network       Namespace = "network"
-	User          Namespace = "user"
-	UTS           Namespace = "UTS"
+	NotNamespaced SysctlNamespace = ""
+	IPC           SysctlNamespace = "IPC"
+	Network       SysctlNamespace = "network"
+	User          SysctlNamespace = "user"
+	UTS           SysctlNamespace = "UTS"
 )
-
-// From this release the kubelet knows the user and UTS namespaces, and two more safe sysctls.
-var v137 = release.MustParse("1.37")
 
 var swapSeparators = strings.NewReplacer(".", "/", "/", ".")
 
-// Dotted returns the dotted form of a name. In the slashed form the two separators trade places.
-func Dotted(name string) string {
+// DottedSysctl returns the dotted form of a name. In the slashed form the two separators trade places.
+func DottedSysctl(name string) string {
 	if first := strings.IndexAny(name, "./"); first >= 0 && name[first] == '/' {
 		return swapSeparators.Replace(name)
 	}
@@ -35,9 +32,9 @@ func Dotted(name string) string {
 
 var ipcKernelSysctls = []string{"sem", "msg", "msgmax", "msgmnb", "msgmni", "shm", "shmall", "shmmax", "shmmni", "shm_rmid_forced"}
 
-// NamespaceOf returns the namespace of a dotted name, or of the part of a
+// SysctlNamespaceOf returns the namespace of a dotted name, or of the part of a
 // pattern before its asterisk, as a kubelet of release v sees it.
-func NamespaceOf(name string, v release.Version) Namespace {
+func SysctlNamespaceOf(name string, v release.Version) SysctlNamespace {
 	switch group, rest, nested := strings.Cut(name, "."); {
 	case !nested:
 		return NotNamespaced
@@ -45,32 +42,32 @@ func NamespaceOf(name string, v release.Version) Namespace {
 		return Network
 	case group == "kernel" && slices.Contains(ipcKernelSysctls, rest), strings.HasPrefix(name, "fs.mqueue."):
 		return IPC
-	case group == "user" && v.AtLeast(v137):
+	case group == "user" && v.AtLeast(releases.V137):
 		return User
-	case name == "kernel.domainname" && v.AtLeast(v137):
+	case name == "kernel.domainname" && v.AtLeast(releases.V137):
 		return UTS
 	}
 	return NotNamespaced
 }
 
-// Allowed returns the namespace under which a kubelet's allowedUnsafeSysctls
+// AllowedSysctl returns the namespace under which a kubelet's allowedUnsafeSysctls
 // admit a dotted name, or NotNamespaced if no pattern matches it.
-func Allowed(name string, patterns []string, v release.Version) Namespace {
+func AllowedSysctl(name string, patterns []string, v release.Version) SysctlNamespace {
 	for _, pattern := range patterns {
-		prefix, isWildcard := strings.CutSuffix(Dotted(pattern), "*")
+		prefix, isWildcard := strings.CutSuffix(DottedSysctl(pattern), "*")
 		if name == prefix || isWildcard && strings.HasPrefix(name, prefix) {
-			return NamespaceOf(prefix, v)
+			return SysctlNamespaceOf(prefix, v)
 		}
 	}
 	return NotNamespaced
 }
 
-// CouldBeAllowed reports whether some value of allowedUnsafeSysctls admits a dotted name.
-func CouldBeAllowed(name string, v release.Version) bool {
-	return NamespaceOf(name, v) != NotNamespaced || Allowed(name, []string{"kernel.shm*", "kernel.msg*", "kernel.sem*", "kernel.domainname*"}, v) != NotNamespaced
+// SysctlCouldBeAllowed reports whether some value of allowedUnsafeSysctls admits a dotted name.
+func SysctlCouldBeAllowed(name string, v release.Version) bool {
+	return SysctlNamespaceOf(name, v) != NotNamespaced || AllowedSysctl(name, []string{"kernel.shm*", "kernel.msg*", "kernel.sem*", "kernel.domainname*"}, v) != NotNamespaced
 }
 
-var safe = map[string]struct {
+var safeSysctls = map[string]struct {
 	kernel string
 	since  release.Version
 }{
@@ -83,17 +80,17 @@ var safe = map[string]struct {
 	"net.ipv4.tcp_keepalive_intvl":        {kernel: "4.5"},
 	"net.ipv4.tcp_keepalive_probes":       {kernel: "4.5"},
 	"net.ipv4.tcp_keepalive_time":         {kernel: "4.5"},
-	"net.ipv4.tcp_notsent_lowat":          {kernel: "4.6", since: v137},
+	"net.ipv4.tcp_notsent_lowat":          {kernel: "4.6", since: releases.V137},
 	"net.ipv4.tcp_rmem":                   {kernel: "4.15"},
-	"net.ipv4.tcp_slow_start_after_idle":  {kernel: "4.15", since: v137},
+	"net.ipv4.tcp_slow_start_after_idle":  {kernel: "4.15", since: releases.V137},
 	"net.ipv4.tcp_syncookies":             {},
 	"net.ipv4.tcp_wmem":                   {kernel: "4.15"},
 }
 
-// Safe reports whether a Linux kubelet of release v admits a dotted name
+// SafeSysctl reports whether a Linux kubelet of release v admits a dotted name
 // without being configured to, and the oldest kernel on which it does. That
 // is empty if any kernel will do.
-func Safe(name string, v release.Version) (oldestKernel string, isSafe bool) {
-	entry, listed := safe[name]
+func SafeSysctl(name string, v release.Version) (oldestKernel string, isSafe bool) {
+	entry, listed := safeSysctls[name]
 	return entry.kernel, listed && v.AtLeast(entry.since)
 }
