@@ -2,7 +2,7 @@ package features
 
 import "github.com/nodefit/nodefit/release"
 
-// NodeConfiguration is all that decides which features a node declares. The
+// NodeConfiguration has everything that decides which features a node declares. The
 // node need not exist. It can be compared with equality.Semantic, and stored as
 // JSON. A copy shares the Runtime map, so clone that before you change it.
 type NodeConfiguration struct {

@@ -20,7 +20,7 @@ func guaranteedCPUResize() Descriptor {
 			{CPUManagerPolicy: "static", Gates: []string{"InPlacePodVerticalScalingExclusiveCPUs"}},
 		},
 		Update: inference.AllOf(
-			// Kubernetes takes a pod without a status for a Guaranteed one.
+			// Kubernetes treats a pod without a status as Guaranteed here.
 			inference.WhenUpdate("status.qosClass", func(u inference.Update) bool {
 				return u.Old.Status == nil || u.Old.Status.QOSClass == corev1.PodQOSGuaranteed
 			}),

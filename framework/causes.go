@@ -35,9 +35,9 @@ type Cause struct {
 	Message string `json:"message"`
 }
 
-// MissingFeature is a feature that a node would not declare. Applying the
-// remedies of all its causes brings it. After a cause about the kubelet's
-// version, the others are for that version with its default gates.
+// MissingFeature is a feature that a node would not declare. The node would declare it once the remedies of
+// all its causes were applied. If the first cause is the kubelet's version, the other causes assume the
+// suggested version with its default gates.
 type MissingFeature struct {
 	Feature string  `json:"feature"`
 	Causes  []Cause `json:"causes"`
@@ -65,7 +65,7 @@ func (m MissingFeature) Remedy() string {
 // String returns the feature and its remedy.
 func (m MissingFeature) String() string { return text.Printable(m.Feature) + ": " + m.Remedy() }
 
-// Explanation says how a node configuration stands towards required features.
+// Explanation says which of some required features a node would not declare.
 type Explanation struct {
 	// Missing is sorted by feature. For a match it is empty, and not nil.
 	Missing []MissingFeature `json:"missing"`
@@ -75,8 +75,7 @@ type Explanation struct {
 // The zero value, which comes with an error, is not a match.
 func (e Explanation) IsMatch() bool { return e.Missing != nil && len(e.Missing) == 0 }
 
-// DependsOnRuntime tells "it depends" from "no": the node would match if the
-// runtime turned out to have the capabilities that are unknown.
+// DependsOnRuntime reports whether the node would match if its container runtime had the capabilities that were not stated.
 func (e Explanation) DependsOnRuntime() bool {
 	for _, missing := range e.Missing {
 		if !missing.DependsOnRuntime() {
@@ -99,7 +98,7 @@ func (e Explanation) String() string {
 }
 
 // ExplainNode says which required features a node with this configuration
-// would not declare, why, and what would bring each.
+// would not declare, why not, and what to change.
 func (f *Framework) ExplainNode(required matching.Set, cfg features.NodeConfiguration) (Explanation, error) {
 	r, err := f.snapshotFor(cfg.Version)
 	if err != nil {
@@ -120,7 +119,7 @@ func (f *Framework) ExplainNode(required matching.Set, cfg features.NodeConfigur
 
 func causesOf(d *features.Descriptor, cfg features.NodeConfiguration) ([]Cause, error) {
 	if d == nil {
-		return []Cause{{Kind: CauseNotRegistered, Message: "register a descriptor of that name"}}, nil
+		return []Cause{{Kind: CauseNotRegistered, Message: "the framework does not know this feature; register a descriptor with its name"}}, nil
 	}
 	var causes []Cause
 	node := inspector{cfg: cfg}
@@ -148,7 +147,7 @@ func describe(cause Cause, actual, remedied release.Version) string {
 	case CauseKubeletTooOld:
 		return fmt.Sprintf("upgrade the kubelet from %s to %s or later", actual, cause.Version)
 	case CauseKubeletTooNew:
-		return fmt.Sprintf("kubelet %s no longer declares it: the last that does is %s", actual, cause.Version)
+		return fmt.Sprintf("kubelet %s no longer declares this feature; the last release that does is %s", actual, cause.Version)
 	case CauseGatesOff:
 		noun := "gates"
 		if len(cause.Gates) == 1 {
@@ -164,7 +163,7 @@ func describe(cause Cause, actual, remedied release.Version) string {
 	}
 }
 
-// defaultNote points to a later release that makes the gates needless.
+// defaultNote names a later release in which the gates are on by default.
 func defaultNote(gates []string, v release.Version) string {
 	for _, later := range release.Known() {
 		allOn := later.AtLeast(v)

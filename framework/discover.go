@@ -61,8 +61,7 @@ func (n *inspector) enabled(gate string) bool {
 	return on
 }
 
-// unmetNeeds lists, without messages, what keeps the node from declaring a
-// feature that its release has.
+// unmetNeeds returns the causes, without their messages, for which the node would not declare a feature that its release has.
 func (n *inspector) unmetNeeds(d *features.Descriptor) []Cause {
 	var causes []Cause
 	needed := append([]string{releases.DeclaredFeaturesGate}, d.Gates...)

@@ -15,18 +15,18 @@ import (
 type featureRule[S inference.Subject] struct {
 	rule    inference.Rule[S]
 	feature string
-	alone   matching.Set // just the feature, which is the usual answer
+	alone   matching.Set // the set of only this feature, which is the usual result
 }
 
-// era is the rules that hold from one release until the next era, sorted by feature.
+// era is the rules of a range of releases in which they do not change, sorted by feature.
 type era struct {
 	first      release.Version
 	scheduling []featureRule[inference.PodInfo]
 	updates    []featureRule[inference.Update]
 }
 
-// erasOf cuts the releases wherever the rules change, newest first, so that
-// inference need not ask each feature whether it applies.
+// erasOf starts a new era at each release in which a feature appears or disappears, so that inference need not
+// ask each feature whether it applies. The newest era comes first.
 func erasOf(descriptors []features.Descriptor) []era {
 	starts := []release.Version{newlyNeededSince}
 	for i := range descriptors {
@@ -81,7 +81,7 @@ func firstRelease(d *features.Descriptor) release.Version {
 	return releases.FirstWithDeclaredFeatures
 }
 
-// From this release on, an update needs what it makes the pod need.
+// From this release on, an update also requires any feature that the new pod needs in order to run and the old pod did not.
 var newlyNeededSince = releases.V138
 
 func newlyNeeded(scheduling inference.PodRule) inference.UpdateRule {

@@ -1,5 +1,5 @@
-// Package framework answers whether a pod will work on a node, and if not,
-// what has to change.
+// Package framework implements Node Declared Features (KEP-5328): a kubelet lists the features that it has in
+// its Node's status, and a pod that needs one may run only on a node that lists it.
 //
 // A [Framework] holds feature descriptors. [Default] has Kubernetes' own, and
 // [Framework.Register] adds yours. With them it can:
@@ -12,8 +12,8 @@
 //   - explain which fields need a feature ([Framework.ExplainPod],
 //     [Framework.ExplainUpdate]) and why a node lacks it ([Framework.ExplainNode]).
 //
-// Every answer is that of the release given, whichever k8s.io/api is in the
-// build. Before 1.35 nothing is declared or required.
+// Each call takes a Kubernetes release and answers as that release would, whichever k8s.io/api is in the
+// build. Declared features began in 1.35, so for an older release nothing is declared or required.
 package framework
 
 import (
@@ -36,7 +36,7 @@ var (
 	errNilFramework = errors.New("the framework is nil; use framework.Default or framework.New")
 	errNilNode      = errors.New("the node is nil")
 	errNoPod        = errors.New("the pod is nil or has no spec")
-	errNoVersion    = errors.New("the release is the zero version; use release.Parse or release.Latest")
+	errNoVersion    = errors.New("no Kubernetes version was given; pass one from release.Parse or release.Latest")
 )
 
 // Framework is a registry of features. It is safe for concurrent use, and

@@ -9,8 +9,8 @@ import (
 	"github.com/nodefit/nodefit/release"
 )
 
-// ContainerChanges pairs an update's containers by name, and matches the pairs
-// for which changed says so. It reports field, a path below the container in
+// ContainerChanges pairs an update's containers by name, and matches the pairs for which changed returns true.
+// It reports field, a path below the container in
 // the new pod. A container that was added or removed has no pair, and an init
 // container's kind is that in the old pod.
 func ContainerChanges(kinds ContainerKinds, field string, changed func(before, after *corev1.Container) bool) UpdateRule {

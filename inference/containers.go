@@ -76,8 +76,7 @@ func nth(spec *corev1.PodSpec, n int) (*corev1.Container, place) {
 	return asContainer(&spec.EphemeralContainers[n]), place{EphemeralContainers, n}
 }
 
-// Containers matches the containers for which uses says so, and reports field,
-// a path below the container.
+// Containers matches the containers for which uses returns true. It reports the path of each such container, followed by field.
 func Containers(kinds ContainerKinds, field string, uses func(*corev1.Container) bool) PodRule {
 	if uses == nil {
 		return PodRule{}

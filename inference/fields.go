@@ -14,8 +14,9 @@ import (
 // can never match, and a descriptor with such a rule cannot be registered.
 //
 // The field need not exist in this build's k8s.io/api: see [Rule.NeedsJSON].
-// One that does is set unless it is nil, empty, or zero without being a
-// pointer. One that does not is set unless it is absent, null or an empty list.
+// A field that the build has counts as set unless it is nil, empty, or a zero value that is not behind a
+// pointer. A field that the build lacks counts as set unless it is absent from the JSON, null, or an empty
+// list.
 func SpecField(path string, values ...string) PodRule {
 	return topField("spec", func(pod PodInfo) *corev1.PodSpec { return pod.Spec }, path, values)
 }

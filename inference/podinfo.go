@@ -1,4 +1,4 @@
-// Package inference finds what a pod, or an update of one, uses.
+// Package inference has the rules that find out whether a pod, or an update of a pod, uses a feature.
 //
 // A [PodInfo] is the input, from a typed pod, a template or JSON. A [Rule]
 // looks for one thing in it and can name the fields where it found it. Rules

@@ -35,7 +35,7 @@ type Rule[S Subject] struct {
 }
 
 type finder[S Subject] interface {
-	// find copes with an invalid subject.
+	// find returns false for an invalid subject.
 	find(subject S, target release.Version, found *paths) bool
 }
 
@@ -55,7 +55,7 @@ type UpdateRule = Rule[Update]
 // is wanted: the rule then builds no path, and stops at the first find.
 type paths []string
 
-// add returns true, as a rule does that has found something.
+// add always returns true, so that a rule can return its result.
 func (p *paths) add(path string) bool {
 	if p != nil {
 		*p = append(*p, path)
@@ -115,7 +115,7 @@ func (r Rule[S]) Within(first, last release.Version) Rule[S] {
 	return r
 }
 
-// When matches a pod for which uses says so, and reports the given path.
+// When matches a pod for which uses returns true, and reports the given path.
 func When(path string, uses func(PodInfo) bool) PodRule {
 	if uses == nil {
 		return PodRule{}

@@ -11,7 +11,7 @@ import (
 	"github.com/nodefit/nodefit/internal/releases"
 )
 
-// reservations is what a kubelet keeps back from pods, parsed once so that it can be held against many machines.
+// reservations is what a kubelet subtracts from a machine's capacity. It is parsed once, and then applied to many machines.
 type reservations struct {
 	// fixed is kubeReserved, systemReserved and the hard eviction thresholds that are amounts.
 	fixed corev1.ResourceList

@@ -38,8 +38,8 @@ func (c *checker) oneOf(path, value string, allowed ...string) bool {
 	if slices.Contains(allowed, value) {
 		return true
 	}
-	c.fail(path, ReasonInvalidValue, "%s is not one of %s", text.Quote(value), strings.Join(allowed, ", ")).
-		remedy("%s", text.Suggest(value, slices.Values(allowed), "use one of those"))
+	c.fail(path, ReasonInvalidValue, "is %s, which is not one of %s", text.Quote(value), strings.Join(allowed, ", ")).
+		remedy("%s", text.Suggest(value, slices.Values(allowed), "use one of those values"))
 	return false
 }
 

@@ -45,7 +45,7 @@ func (c *Config) addFlags(args []string) error {
 // commandLine is what one release's kubelet makes of its arguments.
 type commandLine struct {
 	fields map[string]flagSetting // by the path of the field
-	// own has the flags that are no field of the configuration, by name, as they were written.
+	// own has the flags that have no field in the configuration, by name, as they were written.
 	own    map[string]string
 	gates  map[string]any
 	labels map[string]any
@@ -150,9 +150,9 @@ func (r *resolver) readFlag(name, written string) {
 		r.under(ruleFlagValues).fail(source.Name, ReasonWrongType, "is %s", text.Quote(written)).remedy("write %s", syntax.example).from(source)
 		return
 	}
-	// The kubelet's parsers for these let go of their field when they are given nothing.
+	// Given an empty value, the kubelet's parsers for these flags lose the link to their field, so a later value has no effect.
 	if r.flags.emptied[name] && (flag.syntax == "reservedMemory" || written != "") {
-		r.under(ruleFlagValues).fail(source.Name, ReasonConflict, "is given again after an empty one").remedy("remove the empty one").from(source)
+		r.under(ruleFlagValues).fail(source.Name, ReasonConflict, "is given again after it was given with an empty value").remedy("remove the flag that has the empty value").from(source)
 	} else if value == nil {
 		r.flags.emptied[name] = true
 	}

@@ -46,7 +46,7 @@ type Finding struct {
 	// configuration as a whole.
 	Path   string `json:"path"`
 	Reason Reason `json:"reason"`
-	// Message is Problem and Remedy together. Their wording may change.
+	// Message is Problem and Remedy together, and makes sense without the other fields. Their wording may change.
 	Message string `json:"message"`
 	// Rule is the ID of one of [Rules].
 	Rule    string `json:"rule,omitempty"`
@@ -56,15 +56,16 @@ type Finding struct {
 	Source Source `json:"source,omitzero"`
 }
 
-// Error returns the path and the message, and the flag if one set the field.
+// Error returns the path and the message, and the flag if one set the field. It names the path only once.
 func (f Finding) Error() string {
-	switch {
+	switch rest := strings.TrimPrefix(f.Message, f.Path+" "); {
 	case f.Path == "":
 		return f.Message
 	case f.Source.Kind == SourceFlag && !strings.HasPrefix(f.Path, "--"):
-		return f.Path + " (" + f.Source.Name + "): " + f.Message
+		return f.Path + " (" + f.Source.Name + "): " + rest
+	default:
+		return f.Path + ": " + rest
 	}
-	return f.Path + ": " + f.Message
 }
 
 // Findings is all the problems of a configuration: errors first, then by path.

@@ -14,7 +14,7 @@ import (
 // flagType is a flag in one release.
 type flagType struct {
 	syntax     string
-	field      string // empty if the flag is no field of the configuration
+	field      string // empty if the flag has no field in the configuration
 	deprecated bool
 	// global is true if a library brings the flag. All but --version are cAdvisor's.
 	global bool
@@ -55,11 +55,11 @@ const (
 	useStderr   = "remove it, since the kubelet logs to standard error"
 )
 
-// retiredFlags says what to do about a flag that is deprecated or gone and is no
-// field. removedIn is only for those that went before the generated table begins.
+// retiredFlags says what to do about a flag that is deprecated or removed, and has no field in the
+// configuration. removedIn is only for those that went before the generated table begins.
 var retiredFlags = map[string]struct{ removedIn, remedy string }{
 	"cloud-config": {"", "remove it, and give the file to the cloud controller manager"},
-	"experimental-allocatable-ignore-eviction": {"", "remove it, and expect allocatable to be less by the hard eviction thresholds"},
+	"experimental-allocatable-ignore-eviction": {"", "remove it; the node's allocatable resources then shrink by the hard eviction thresholds"},
 	"experimental-mounter-path":                {"", "use a CSI driver instead"},
 	"maximum-dead-containers":                  {"", useEviction},
 	"maximum-dead-containers-per-container":    {"", useEviction},

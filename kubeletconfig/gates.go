@@ -31,6 +31,7 @@ func (r *resolver) checkGates(when string, source Source) {
 			}
 			r.reportedGates[bad.Message] = true
 			found := r.fail(keyPath("featureGates", bad.Gate), Reason(bad.Reason), "%s%s", when, bad.Problem).remedy("%s", bad.Remedy).from(source)
+			found.hasSubject = true
 			if gate, _ := r.gates.Lookup(bad.Gate); bad.Reason == release.ReasonMissingDependency {
 				found.given(r.switchable(slices.DeleteFunc(gate.Dependencies, r.gates.Enabled)...)...)
 			}

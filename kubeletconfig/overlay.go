@@ -47,7 +47,7 @@ func (c *Config) addOverlay(overlay Overlay) error {
 	source := Source{SourceFile, label(overlay.Name)}
 	for _, unread := range overlay.Unread {
 		c.notes.under(ruleWholeInput).warn("", ReasonNotRead, "%s was not read", label(unread)).
-			remedy("judge a running node's /configz and command line to cover it").from(source)
+			remedy("check the /configz and the command line of a running node too, since they include its effect").from(source)
 	}
 	c.size += len(overlay.Fields)
 	c.unreadFlags = append(c.unreadFlags, overlay.UnreadFlags...)
@@ -93,7 +93,7 @@ func (r *resolved) unreadFiles() (flags []string) {
 	return flags
 }
 
-// softenIfOpen makes a warning of an error that rests on a value which a partial configuration does not set.
+// softenIfOpen turns an error into a warning if it depends on a value that a partial configuration does not set.
 func (r *resolved) softenIfOpen(d *draft) {
 	open := slices.DeleteFunc(slices.Clone(d.reads), func(path string) bool { return r.sourceOf(path).Kind != SourceDefault })
 	if d.Source.Kind == SourceDefault {

@@ -180,7 +180,7 @@ func (c *Config) readDropIn(name string, data []byte) error {
 	source := Source{SourceDropIn, name}
 	if len(documents) > 1 {
 		c.notes.under(ruleDropIns).warn("", ReasonIgnored, "the kubelet reads only the first document of drop-in %s", name).
-			remedy("give each a file").from(source)
+			remedy("put each document in a file of its own").from(source)
 	}
 	patch, _ := documents[0].Tree.(map[string]any)
 	c.dropIns, c.merges = append(c.dropIns, layer{source, patch}), true

@@ -8,7 +8,7 @@ import (
 
 // report collects findings while they are being written.
 type report struct {
-	rule   string // that of the findings to come
+	rule   string // the rule that the next findings belong to
 	drafts []*draft
 }
 
@@ -17,6 +17,9 @@ type draft struct {
 	findingFields
 	// reads are the settings, besides the one at Path, that the finding depends on.
 	reads []string
+	// hasSubject is true if Problem is a whole sentence. Otherwise it is written like
+	// "is -1", and gets its Path for a subject, so that it makes sense alone in a log.
+	hasSubject bool
 }
 
 // findingFields is a Finding without its methods, so that a draft is not an error.
@@ -59,6 +62,9 @@ func (d *draft) given(paths ...string) *draft {
 
 func (d *draft) finished() Finding {
 	finding := Finding(d.findingFields)
+	if d.Path != "" && !d.hasSubject {
+		finding.Problem = d.Path + " " + d.Problem
+	}
 	finding.Message = finding.Problem + "; " + finding.Remedy
 	return finding
 }

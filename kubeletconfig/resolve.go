@@ -14,7 +14,7 @@ import (
 type resolved struct {
 	Settings
 	config *Config
-	// version is the release that was asked for, and nearest the one that answers.
+	// version is the release that was asked for, and nearest the known release whose rules are applied.
 	version, nearest release.Version
 	host             host
 	flags            commandLine
@@ -50,7 +50,7 @@ func resolve(config *Config, v release.Version, h host, to *report) *resolved {
 }
 
 func (r *resolver) loadFiles() map[string]any {
-	// The kubelet refuses bad gates in each layer before the next can mend them.
+	// The kubelet validates the gates after each layer, so a later layer cannot correct an earlier one.
 	if len(r.flags.gates) > 0 {
 		r.useGates(nil)
 		r.checkGates("", flagSource("feature-gates"))
@@ -80,7 +80,7 @@ func (r *resolver) loadFiles() map[string]any {
 	return tree
 }
 
-// dropSplitStreams follows a slip of the kubelet's: to set its flags up for their second reading resets these fields.
+// dropSplitStreams follows a bug in the kubelet: it resets these fields when it prepares to parse its flags a second time.
 func (r *resolver) dropSplitStreams(tree map[string]any) {
 	for _, format := range []string{"text", "json"} {
 		if path := "logging.options." + format + ".splitStream"; hasPath(tree, path) {

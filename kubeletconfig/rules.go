@@ -59,10 +59,10 @@ var readingRules = []rule{
 	{id: ruleRelease, why: "Each release has its own fields, flags, gates and rules."},
 	{id: ruleFieldTypes, why: "The kubelet cannot decode a file with a value of the wrong type."},
 	{id: ruleUnknownFields, why: "The kubelet ignores a field that it does not know, so the setting has no effect."},
-	{id: ruleDuplicateFields, why: "The kubelet takes the last of a repeated key, and loses the others."},
+	{id: ruleDuplicateFields, why: "If a key is repeated, the kubelet uses the last value and ignores the others."},
 	{id: ruleLostFields, why: "The kubelet resets these fields after it has read its files."},
 	{id: ruleDropIns, why: "The kubelet reads only files that end in .conf, and only the first document of each."},
-	{id: ruleGates, why: "The kubelet exits on a gate that is unknown, locked to the other value, or on without a gate that it needs."},
+	{id: ruleGates, why: "The kubelet exits if a feature gate is unknown, is locked to the other value, or is on while a gate that it depends on is off."},
 	{id: ruleCommandLine, why: "The kubelet exits on an argument that is not a flag, and on a flag without its value."},
 	{id: ruleUnknownFlags, why: "The kubelet exits on a flag that it does not have, as happens after an upgrade that removes one."},
 	{id: ruleDeprecatedFlags, why: "A later kubelet may drop a deprecated flag, and then exits on it."},
@@ -70,10 +70,10 @@ var readingRules = []rule{
 	{id: ruleWholeInput, why: "Settings that were not read can stop the kubelet too.", check: func(c *checker) {
 		if c.config.partial {
 			c.warn("", ReasonNotRead, "these are only a part of the kubelet's settings, and the installer's own were not judged").
-				remedy("give a node's /configz as the base to judge them all")
+				remedy("give the /configz of a node from the same installer as the base, so that all settings are checked")
 		}
 		for _, flag := range c.unreadFiles() {
-			c.warn(flag, ReasonNotRead, "names settings that were not given").remedy("read them with Parse or ParseFS, and add the flags to that")
+			c.warn(flag, ReasonNotRead, "names a file or a directory whose content was not given, so it was not checked").remedy("give that content together with the flags")
 		}
 	}},
 }

@@ -11,18 +11,18 @@ const enforcePath = "enforceNodeAllocatable"
 
 // cgroupRules cover the cgroup hierarchy and what is enforced in it.
 var cgroupRules = []rule{
-	{id: "SystemCgroups", why: "The kubelet moves the system's processes out of the root cgroup, and needs a place for them.", check: func(c *checker) {
+	{id: "SystemCgroups", why: "With systemCgroups set, the kubelet moves the system's processes out of the root cgroup, so it needs a cgroup below the root.", check: func(c *checker) {
 		if c.SystemCgroups != "" && c.CgroupRoot == "" {
-			c.fail("systemCgroups", ReasonRequired, "needs cgroupRoot").remedy("set that too, for example to /").
+			c.fail("systemCgroups", ReasonRequired, "needs cgroupRoot").remedy("set cgroupRoot too, for example to /").
 				given("cgroupRoot")
 		}
 		if c.SystemCgroups == "/" {
-			c.fail("systemCgroups", ReasonInvalidValue, "is the root cgroup").remedy("name one below it, such as /system.slice")
+			c.fail("systemCgroups", ReasonInvalidValue, "is the root cgroup").remedy("name a cgroup below the root, such as /system.slice")
 		}
 	}},
 	{id: "CgroupDriver", why: "The kubelet and the runtime must lay cgroups out in the same way.", check: func(c *checker) {
 		if c.CgroupDriver != "systemd" && c.CgroupDriver != "cgroupfs" {
-			c.warn("cgroupDriver", ReasonInvalidValue, "%s is taken for cgroupfs, unless the runtime names a driver", text.Quote(c.CgroupDriver)).
+			c.warn("cgroupDriver", ReasonInvalidValue, "is %s, which the kubelet treats as cgroupfs unless the container runtime reports its own driver", text.Quote(c.CgroupDriver)).
 				remedy("write systemd or cgroupfs")
 		}
 	}},
@@ -39,10 +39,10 @@ var cgroupRules = []rule{
 				"pods", "system-reserved", "system-reserved-compressible", "kube-reserved", "kube-reserved-compressible", "none")
 		}
 		if slices.Contains(keys, "none") && len(keys) > 1 {
-			c.fail(enforcePath, ReasonConflict, "has none beside other keys").remedy("keep either")
+			c.fail(enforcePath, ReasonConflict, "lists \"none\" together with other values").remedy("list either \"none\" alone, or only the other values")
 		}
 		if !*c.CgroupsPerQOS && slices.ContainsFunc(keys, func(key string) bool { return key != "none" }) {
-			c.fail(enforcePath, ReasonConflict, "needs cgroupsPerQOS").remedy("set that to true, or this to [none]").
+			c.fail(enforcePath, ReasonConflict, "needs cgroupsPerQOS").remedy("set cgroupsPerQOS to true, or enforceNodeAllocatable to [none]").
 				given("cgroupsPerQOS")
 		}
 	}},
@@ -57,13 +57,13 @@ func (c *checker) enforcedReservation(key, amountsPath string, amounts map[strin
 	whole := slices.Contains(c.EnforceNodeAllocatable, key)
 	compressible := slices.Contains(c.EnforceNodeAllocatable, key+"-compressible")
 	if whole && compressible {
-		c.fail(enforcePath, ReasonConflict, "has both %[1]s and %[1]s-compressible", key).remedy("keep one")
+		c.fail(enforcePath, ReasonConflict, "lists both %[1]s and %[1]s-compressible", key).remedy("remove one of the two")
 	}
 	if (whole || compressible) && cgroup == "" {
-		c.fail(cgroupPath, ReasonRequired, "is empty, yet %s lists %s", enforcePath, key).remedy("name the cgroup to enforce it on")
+		c.fail(cgroupPath, ReasonRequired, "is empty, but %s lists %s", enforcePath, key).remedy("name the cgroup to enforce it on")
 	}
 	if (whole || compressible) && len(amounts) == 0 {
-		c.fail(amountsPath, ReasonRequired, "is empty, yet %s lists %s", enforcePath, key).remedy("give the amounts to enforce, or remove that key")
+		c.fail(amountsPath, ReasonRequired, "is empty, but %s lists %s", enforcePath, key).remedy("give the amounts to enforce, or remove that key")
 	}
 	if cgroup != "" && c.ReservedSystemCPUs != "" {
 		c.fail(cgroupPath, ReasonConflict, "cannot be set together with reservedSystemCPUs").remedy("remove one")

@@ -22,20 +22,20 @@ const (
 
 // cpuRules cover the CPU manager.
 var cpuRules = []rule{
-	{id: "CPUManagerPolicy", why: "The static policy gives CPUs away for good, so some must be reserved for all else.", check: func(c *checker) {
+	{id: "CPUManagerPolicy", why: "The static policy gives pods exclusive CPUs, so some CPU must be reserved for the system and for all other pods (KEP-3570).", check: func(c *checker) {
 		c.needsGate(cpuOptionsPath, c.CPUManagerPolicyOptions != nil, "CPUManagerPolicyOptions")
 		if !c.runsResourceManagers() || !c.oneOf("cpuManagerPolicy", c.CPUManagerPolicy, "none", "static") {
 			return
 		}
 		if c.CPUManagerPolicy == "none" {
 			if len(c.CPUManagerPolicyOptions) > 0 {
-				c.fail(cpuOptionsPath, ReasonConflict, "is only for the static policy").remedy("set cpuManagerPolicy to static, or remove it").
+				c.fail(cpuOptionsPath, ReasonConflict, "applies only to the static CPU manager policy").remedy("set cpuManagerPolicy to static, or remove it").
 					given("cpuManagerPolicy")
 			}
 			return
 		}
 		if cpu, ok := c.reserved("cpu"); ok && cpu.IsZero() && c.ReservedSystemCPUs == "" {
-			c.fail("cpuManagerPolicy", ReasonRequired, "static needs reserved CPU").
+			c.fail("cpuManagerPolicy", ReasonRequired, "is static, and no CPU is reserved for the system").
 				remedy("set reservedSystemCPUs, or cpu in kubeReserved or systemReserved").
 				given("kubeReserved[cpu]", "systemReserved[cpu]")
 		}
@@ -76,11 +76,11 @@ func (c *checker) staticCPUOptions() {
 	}
 	for _, pair := range [][2]string{{acrossCores, wholeCores}, {acrossCores, acrossNUMA}, {acrossCores, byUncoreCache}, {acrossNUMA, byUncoreCache}} {
 		if on[pair[0]] && on[pair[1]] {
-			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "excludes %s", pair[1]).remedy("turn one off")
+			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "excludes %s", pair[1]).remedy("turn off one of the two options")
 		}
 	}
 	if on[alignBySocket] && c.TopologyManagerPolicy == "single-numa-node" {
-		c.fail(keyPath(cpuOptionsPath, alignBySocket), ReasonConflict, "excludes the topologyManagerPolicy single-numa-node").
+		c.fail(keyPath(cpuOptionsPath, alignBySocket), ReasonConflict, "cannot be used with the topologyManagerPolicy single-numa-node").
 			remedy("change one")
 	}
 }

@@ -16,25 +16,25 @@ var evictionSignals = []string{
 
 // evictionRules cover thresholds and what follows when one is crossed.
 var evictionRules = []rule{
-	{id: "EvictionThresholds", why: "The eviction manager must know each signal, its level, and how long a soft one may last.", check: func(c *checker) {
+	{id: "EvictionThresholds", why: "Each eviction threshold needs a known signal and a valid amount, and a soft threshold also needs a grace period.", check: func(c *checker) {
 		c.eachSignal("evictionHard", c.EvictionHard, c.threshold)
 		c.eachSignal("evictionSoft", c.EvictionSoft, c.threshold)
 		for _, signal := range evictionSignals {
 			level, soft := c.EvictionSoft[signal]
 			if _, graced := c.EvictionSoftGracePeriod[signal]; soft && !graced && !turnsSignalOff(level) {
 				c.fail(keyPath("evictionSoftGracePeriod", signal), ReasonRequired, "is missing").
-					remedy("every soft threshold needs one, such as 1m30s")
+					remedy("give every soft threshold a grace period, such as 1m30s")
 			}
 		}
 	}},
-	{id: "EvictionGracePeriods", why: "The eviction manager waits this long before it acts on a soft threshold.", check: func(c *checker) {
+	{id: "EvictionGracePeriods", why: "The eviction manager waits for the grace period before it acts on a soft threshold, so that must be a valid duration.", check: func(c *checker) {
 		c.eachSignal("evictionSoftGracePeriod", c.EvictionSoftGracePeriod, func(path, period string) {
 			if d, err := time.ParseDuration(period); err != nil || d < 0 {
 				c.fail(path, ReasonInvalidValue, "is %s", text.Quote(period)).remedy("write a duration of zero or more, such as 1m30s")
 			}
 		})
 	}},
-	{id: "EvictionMinimumReclaim", why: "The eviction manager frees this much beyond a threshold.", check: func(c *checker) {
+	{id: "EvictionMinimumReclaim", why: "The eviction manager reclaims this amount beyond a threshold, so it must be a valid amount of a known signal.", check: func(c *checker) {
 		c.eachSignal("evictionMinimumReclaim", c.EvictionMinimumReclaim, func(path, amount string) {
 			if !strings.HasSuffix(amount, "%") {
 				c.quantity(path, amount)

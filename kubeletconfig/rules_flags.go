@@ -14,7 +14,7 @@ import (
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// flagRules cover the flags that are no field of the configuration.
+// flagRules cover the flags that have no counterpart in a KubeletConfiguration.
 var flagRules = []rule{
 	{id: "NodeLabels", why: "A kubelet may not give itself Kubernetes' own labels, such as a role, since workloads trust them.", check: (*checker).nodeLabels},
 	{id: "NodeIP", why: "A node has one address, or one of each IP family.", check: (*checker).nodeIP},
@@ -25,14 +25,14 @@ var flagRules = []rule{
 			}
 		}
 	}},
-	{id: "BareSwitches", why: "When it reads its flags again after the config file, the kubelet takes cAdvisor's switches to need a value.", check: (*checker).bareSwitches},
+	{id: "BareSwitches", why: "When the kubelet parses its flags a second time, after the config file, it expects a value after each of cAdvisor's boolean flags.", check: (*checker).bareSwitches},
 	{id: "CloudProvider", why: "The kubelet has no cloud code of its own, and leaves that to a cloud controller manager.", check: func(c *checker) {
 		if provider := c.flags.own["cloud-provider"]; provider != "" && provider != "external" {
 			c.fail("--cloud-provider", ReasonInvalidValue, "is %s, which the kubelet no longer has", text.Quote(provider)).
 				remedy("write external, and run that cloud's controller manager")
 		}
 	}},
-	{id: "HostFlags", why: "The kubelet needs a name, a directory, and a file to lock if it is to watch for contention.", check: func(c *checker) {
+	{id: "HostFlags", why: "The kubelet needs a node name and a root directory, and --exit-on-lock-contention needs a lock file.", check: func(c *checker) {
 		if name := c.flags.own["hostname-override"]; name != "" && strings.TrimSpace(name) == "" {
 			c.fail("--hostname-override", ReasonInvalidValue, "is blank").remedy("write the node's name, or remove it")
 		}
@@ -40,10 +40,10 @@ var flagRules = []rule{
 			c.fail("--root-dir", ReasonRequired, "is empty").remedy("name a directory, or remove it")
 		}
 		if c.flags.isOn("exit-on-lock-contention") && !c.hasFlag("lock-file") {
-			c.fail("--exit-on-lock-contention", ReasonRequired, "needs --lock-file").remedy("give that too").given("--lock-file")
+			c.fail("--exit-on-lock-contention", ReasonRequired, "needs --lock-file").remedy("set both flags, or neither").given("--lock-file")
 		}
 	}},
-	{id: "ContainerGC", why: "A dead container cannot be younger than zero.", check: func(c *checker) {
+	{id: "ContainerGC", why: "The minimum age at which a stopped container is removed cannot be negative.", check: func(c *checker) {
 		age, _ := time.ParseDuration(c.flags.own["minimum-container-ttl-duration"]) // An absent flag is zero.
 		atLeast(c, "--minimum-container-ttl-duration", age, 0)
 	}},
@@ -51,7 +51,7 @@ var flagRules = []rule{
 		const config, programs = "image-credential-provider-config", "image-credential-provider-bin-dir"
 		for _, pair := range [][2]string{{config, programs}, {programs, config}} {
 			if c.hasFlag(pair[0]) && !c.hasFlag(pair[1]) {
-				c.fail("--"+pair[0], ReasonRequired, "needs --%s", pair[1]).remedy("give that too").given("--" + pair[1])
+				c.fail("--"+pair[0], ReasonRequired, "needs --%s", pair[1]).remedy("set both flags, or neither").given("--" + pair[1])
 			}
 		}
 	}},
@@ -77,12 +77,12 @@ func (c *checker) nodeLabels() {
 		}
 		switch {
 		case len(validation.IsQualifiedName(key)) > 0:
-			c.fail(path, ReasonInvalidValue, "is not a label's key").remedy("write one such as example.com/pool")
+			c.fail(path, ReasonInvalidValue, "is not a valid label key").remedy("write a key such as example.com/pool")
 		case len(validation.IsValidLabelValue(value)) > 0:
 			c.fail(path, ReasonInvalidValue, "is %s", text.Quote(value)).remedy("write up to 63 letters, digits and -_.")
 		case within(corev1.LabelNamespaceSuffixKubelet) || within(corev1.LabelNamespaceSuffixNode) || slices.Contains(selfAssignableLabels, key):
 		case within("kubernetes.io") || within("k8s.io"):
-			c.fail(path, ReasonInvalidValue, "is a label of Kubernetes' own, which a kubelet may not set").
+			c.fail(path, ReasonInvalidValue, "is a label that Kubernetes reserves, so a kubelet may not set it").
 				remedy("use a key below node.kubernetes.io or your own domain, or set it with kubectl label")
 		}
 	}

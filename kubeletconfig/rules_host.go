@@ -6,24 +6,24 @@ import (
 
 // hostRules depend on the operating system and the cgroup version.
 var hostRules = []rule{
-	{id: "CgroupVersion", why: "Cgroup v1 is on its way out, and lacks swap limits and the group OOM kill.", check: func(c *checker) {
+	{id: "CgroupVersion", why: "Support for cgroup v1 is being removed (KEP-5573), and it has neither swap limits nor the group OOM kill.", check: func(c *checker) {
 		if c.host.cgroupV1 && *c.FailCgroupV1 {
 			c.fail("failCgroupV1", ReasonUnsupportedHost, "is true, and the host has cgroup v1").
-				remedy("move it to cgroup v2, or set this to false")
+				remedy("move the host to cgroup v2, or set failCgroupV1 to false")
 		}
 		if c.host.cgroupV1 && c.SingleProcessOOMKill != nil && !*c.SingleProcessOOMKill {
 			c.fail("singleProcessOOMKill", ReasonUnsupportedHost, "cannot be false with cgroup v1").remedy("remove it")
 		}
 		swap := c.MemorySwap.SwapBehavior
 		if (c.host.cgroupV1 || c.host.windows) && (swap == "LimitedSwap" || swap == "WorkloadControlledSwap") {
-			c.fail(swapPath, ReasonUnsupportedHost, "%s needs cgroup v2", swap).remedy("use NoSwap on this host")
+			c.fail(swapPath, ReasonUnsupportedHost, "is %s, which needs cgroup v2", swap).remedy("use NoSwap on this host")
 		}
 	}},
-	{id: "UserNamespaceIDs", why: "The kubelet sets a block of the host's user IDs aside for each pod that it may run.", check: (*checker).userIDs},
+	{id: "UserNamespaceIDs", why: "For user namespaces, the kubelet sets aside a block of the host's user IDs for each pod that it may run (KEP-127).", check: (*checker).userIDs},
 	{id: "LinuxOnly", why: "A Windows kubelet refuses settings for what only Linux has.", check: func(c *checker) {
 		linuxOnly := func(path string, used bool) {
 			if used && c.host.windows {
-				c.fail(path, ReasonUnsupportedHost, "is for Linux alone").remedy("remove it")
+				c.fail(path, ReasonUnsupportedHost, "is supported only on Linux").remedy("remove it")
 			}
 		}
 		linuxOnly("singleProcessOOMKill", c.SingleProcessOOMKill != nil)

@@ -17,7 +17,7 @@ const (
 
 // imageRules cover pulling and collecting images.
 var imageRules = []rule{
-	{id: "ImageGCThresholds", why: "Image collection starts at the high share of the disk, and frees down to the low one.", check: func(c *checker) {
+	{id: "ImageGCThresholds", why: "Image garbage collection starts when disk usage reaches the high threshold, and stops at the low one.", check: func(c *checker) {
 		high, low := *c.ImageGCHighThresholdPercent, *c.ImageGCLowThresholdPercent
 		between(c, "imageGCHighThresholdPercent", high, 0, 100)
 		between(c, "imageGCLowThresholdPercent", low, 0, 100)
@@ -27,8 +27,8 @@ var imageRules = []rule{
 				given("imageGCHighThresholdPercent")
 		}
 	}},
-	{id: "ImageMinimumAge", why: "An image cannot be younger than zero.", since: releases.V136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
-	{id: "ImageMaximumAge", why: "An image cannot be due for collection while it is still too young for it.", check: func(c *checker) {
+	{id: "ImageMinimumAge", why: "The minimum age at which an unused image is removed cannot be negative.", since: releases.V136, check: func(c *checker) { atLeast(c, "imageMinimumGCAge", c.ImageMinimumGCAge.Duration, 0) }},
+	{id: "ImageMaximumAge", why: "The age at which an unused image must be removed has to be above the age at which it may be removed (KEP-4210).", check: func(c *checker) {
 		oldest, youngest := c.ImageMaximumGCAge.Duration, c.ImageMinimumGCAge.Duration
 		atLeast(c, "imageMaximumGCAge", oldest, 0)
 		c.needsGate("imageMaximumGCAge", oldest != 0, "ImageMaximumGCAge")
@@ -41,12 +41,12 @@ var imageRules = []rule{
 		if parallel := c.MaxParallelImagePulls; parallel != nil {
 			atLeast(c, "maxParallelImagePulls", *parallel, 1)
 			if *parallel > 1 && *c.SerializeImagePulls {
-				c.fail("maxParallelImagePulls", ReasonConflict, "is %d while pulls are serial", *parallel).
+				c.fail("maxParallelImagePulls", ReasonConflict, "is %d, while serializeImagePulls allows only one pull at a time", *parallel).
 					remedy("set serializeImagePulls to false")
 			}
 		}
 	}},
-	{id: "ImagePullVerification", why: "The policy decides which pods may use an image that is already on the node.", since: releases.V133, check: func(c *checker) {
+	{id: "ImagePullVerification", why: "The policy decides which pods may use an image that is already on the node, and the kubelet knows only some policies (KEP-2535).", since: releases.V133, check: func(c *checker) {
 		policy, hasAllowlist := c.ImagePullCredentialsVerificationPolicy, len(c.PreloadedImagesVerificationAllowlist) > 0
 		c.needsGate(pullPolicyPath, policy != "", pullVerificationGate)
 		c.needsGate(allowlistPath, hasAllowlist, pullVerificationGate)
@@ -56,7 +56,7 @@ var imageRules = []rule{
 			c.oneOf(pullPolicyPath, policy, "NeverVerify", "NeverVerifyPreloadedImages", allowlistPolicy, "AlwaysVerify")
 		}
 		if hasAllowlist && policy != allowlistPolicy {
-			c.fail(allowlistPath, ReasonConflict, "has no use under this policy").remedy("set %s to %s", pullPolicyPath, allowlistPolicy).
+			c.fail(allowlistPath, ReasonConflict, "has no effect with the present imagePullCredentialsVerificationPolicy").remedy("set %s to %s", pullPolicyPath, allowlistPolicy).
 				given(pullPolicyPath)
 		}
 	}},
@@ -73,7 +73,7 @@ func (c *checker) allowlist() {
 		if isWildcard && prefix != "" && !strings.Contains(prefix, "*") && pattern == strings.TrimSpace(pattern) || isName(pattern) {
 			continue
 		}
-		c.fail(indexPath(allowlistPath, i), ReasonInvalidValue, "%s is not an image pattern", text.Quote(pattern)).
+		c.fail(indexPath(allowlistPath, i), ReasonInvalidValue, "is %s, which is not an image pattern", text.Quote(pattern)).
 			remedy("write %s, without a tag or digest, or a prefix that ends in /*", example)
 	}
 }

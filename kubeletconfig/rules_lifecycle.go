@@ -27,7 +27,7 @@ var lifecycleRules = []rule{
 		}
 	}},
 	{id: "Taints", why: "The API server would refuse a Node with a malformed taint.", check: (*checker).taints},
-	{id: "CrashLoopBackOff", why: "The longest wait between restarts must lie from one second to five minutes.", check: func(c *checker) {
+	{id: "CrashLoopBackOff", why: "The longest back-off between container restarts must be from one second to five minutes (KEP-4603).", check: func(c *checker) {
 		const path = "crashLoopBackOff.maxContainerRestartPeriod"
 		if period := c.CrashLoopBackOff.MaxContainerRestartPeriod; period != nil {
 			c.needsGate(path, true, crashLoopGate)
@@ -51,20 +51,20 @@ var lifecycleRules = []rule{
 			c.warn(crashLoopThresholdKey, ReasonIgnored, "is ignored by today's kubelets").remedy("remove it, and see crashLoopBackOff")
 		}
 	}},
-	{id: "GracefulShutdown", why: "The kubelet divides the time before a shutdown either in two, or by priority.", check: func(c *checker) {
+	{id: "GracefulShutdown", why: "Graceful node shutdown divides its time either between regular and critical pods (KEP-2000) or by pod priority (KEP-2712), and not both.", check: func(c *checker) {
 		total, critical := c.ShutdownGracePeriod.Duration, c.ShutdownGracePeriodCriticalPods.Duration
 		byPriority := len(c.ShutdownGracePeriodByPodPriority) > 0
 		c.gracePeriod("shutdownGracePeriod", total)
 		c.gracePeriod("shutdownGracePeriodCriticalPods", critical)
 		if critical > total && c.gates.Enabled("GracefulNodeShutdown") {
-			c.fail("shutdownGracePeriodCriticalPods", ReasonConflict, "is %v, yet is part of shutdownGracePeriod, which is %v", critical, total).
-				remedy("raise that, or lower this").
+			c.fail("shutdownGracePeriodCriticalPods", ReasonConflict, "is %v, but it is a part of shutdownGracePeriod, which is only %v", critical, total).
+				remedy("raise shutdownGracePeriod, or lower shutdownGracePeriodCriticalPods").
 				given("shutdownGracePeriod")
 		}
 		c.needsGate("shutdownGracePeriodByPodPriority", byPriority, "GracefulNodeShutdownBasedOnPodPriority")
 		if byPriority && max(total, critical) > 0 {
-			c.fail("shutdownGracePeriodByPodPriority", ReasonConflict, "replaces shutdownGracePeriod and shutdownGracePeriodCriticalPods").
-				remedy("remove those, or this")
+			c.fail("shutdownGracePeriodByPodPriority", ReasonConflict, "cannot be set together with shutdownGracePeriod or shutdownGracePeriodCriticalPods").
+				remedy("remove either those two fields or shutdownGracePeriodByPodPriority")
 		}
 	}},
 }
@@ -91,7 +91,7 @@ func (c *checker) taints() {
 			c.oneOf(path+".effect", string(taint.Effect), taintEffects...)
 		}
 		if taint.TimeAdded != nil {
-			c.fail(path+".timeAdded", ReasonInvalidValue, "is for the system to set").remedy("remove it")
+			c.fail(path+".timeAdded", ReasonInvalidValue, "is set by Kubernetes, and may not be given here").remedy("remove it")
 		}
 	}
 }

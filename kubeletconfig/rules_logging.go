@@ -18,9 +18,9 @@ import (
 
 // loggingRules cover the kubelet's logs, traces and metrics, and containers' logs.
 var loggingRules = []rule{
-	{id: "Logging", why: "The kubelet sets its own logging up first of all, and exits if it cannot.", check: (*checker).ownLogs},
-	{id: "PodLogsDir", why: "The runtime is given this path as it stands, and log collectors parse it.", check: (*checker).podLogsDir},
-	{id: "ContainerLogs", why: "Rotation needs a size, a file to rotate into, a worker, and time between its rounds.", check: func(c *checker) {
+	{id: "Logging", why: "The kubelet sets up its own logging first, and exits if those settings are invalid.", check: (*checker).ownLogs},
+	{id: "PodLogsDir", why: "The container runtime and log collectors use podLogsDir exactly as it is written, so it must be a plain absolute path.", check: (*checker).podLogsDir},
+	{id: "ContainerLogs", why: "Container log rotation needs a valid size, at least two files, at least one worker, and a long enough interval.", check: func(c *checker) {
 		atLeast(c, "containerLogMaxFiles", *c.ContainerLogMaxFiles, 2)
 		atLeast(c, "containerLogMaxWorkers", *c.ContainerLogMaxWorkers, 1)
 		atLeast(c, "containerLogMonitorInterval", c.ContainerLogMonitorInterval.Duration, 3*time.Second)
@@ -33,19 +33,19 @@ var loggingRules = []rule{
 	{id: "SystemLogQuery", why: "Queries of the node's logs are served by the system log handler.", check: func(c *checker) {
 		c.needsGate("enableSystemLogQuery", *c.EnableSystemLogQuery, "NodeLogQuery")
 		if *c.EnableSystemLogQuery && !*c.EnableSystemLogHandler {
-			c.fail("enableSystemLogQuery", ReasonConflict, "needs enableSystemLogHandler").remedy("set that to true")
+			c.fail("enableSystemLogQuery", ReasonConflict, "needs enableSystemLogHandler").remedy("set enableSystemLogHandler to true")
 		}
 	}},
-	{id: "HiddenMetrics", why: "Only the metrics that were hidden in this release can be shown again.", check: func(c *checker) {
+	{id: "HiddenMetrics", why: "Only the metrics of the previous minor release can be shown again after they were hidden.", check: func(c *checker) {
 		if c.ShowHiddenMetricsForVersion != "" {
 			previous := fmt.Sprintf("%d.%d", c.version.Major(), c.version.Minor()-1)
 			if c.ShowHiddenMetricsForVersion != previous {
 				c.fail("showHiddenMetricsForVersion", ReasonInvalidValue, "is %s", text.Quote(c.ShowHiddenMetricsForVersion)).
-					remedy("only the release before, %q, can stand here", previous)
+					remedy("write the previous release, %q, or remove the setting", previous)
 			}
 		}
 	}},
-	{id: "Tracing", why: "Traces go to a gRPC endpoint, at a rate out of a million.", check: func(c *checker) {
+	{id: "Tracing", why: "Traces are sent to a gRPC endpoint, and their sampling rate is a number of spans per million (KEP-2831).", check: func(c *checker) {
 		if c.Tracing == nil {
 			return
 		}
@@ -75,7 +75,7 @@ func (c *checker) ownLogs() {
 	atLeast(c, "logging.flushFrequency", logging.FlushFrequency.Duration, time.Nanosecond)
 	between(c, "logging.verbosity", logging.Verbosity, 0, math.MaxInt32)
 	if len(logging.VModule) > 0 && logging.Format != "text" {
-		c.fail("logging.vmodule", ReasonConflict, "works with the text format alone").remedy("remove it, or change logging.format")
+		c.fail("logging.vmodule", ReasonConflict, "works only with the log format text").remedy("remove it, or change logging.format")
 	}
 	for i, module := range logging.VModule {
 		at := indexPath("logging.vmodule", i)

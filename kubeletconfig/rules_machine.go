@@ -47,6 +47,6 @@ func (c *checker) reservesTooMuch(name corev1.ResourceName, total, capacity reso
 	} else if _, set := c.SystemReserved[string(name)]; set {
 		path = keyPath("systemReserved", string(name))
 	}
-	c.fail(path, ReasonUnsupportedHost, "is too much: the reservations and the hard eviction threshold come to %s, and the machine has %s", &total, &capacity).
+	c.fail(path, ReasonUnsupportedHost, "is too large: the reservations and the hard eviction threshold come to %s, and the machine has %s", &total, &capacity).
 		remedy("reserve less, or use a larger machine")
 }

@@ -16,7 +16,7 @@ const (
 
 // memoryRules cover swap, memory QoS and the memory manager.
 var memoryRules = []rule{
-	{id: "Swap", why: "The kubelet has only these ways of sharing swap among pods.", check: func(c *checker) {
+	{id: "Swap", why: "The kubelet knows only some values of swapBehavior (KEP-2400).", check: func(c *checker) {
 		behavior, behaviors := c.MemorySwap.SwapBehavior, []string{"NoSwap", "LimitedSwap"}
 		if c.nearest.AtLeast(releases.V138) {
 			behaviors = append(behaviors, "WorkloadControlledSwap")
@@ -26,7 +26,7 @@ var memoryRules = []rule{
 			c.needsGate(swapPath, behavior == "WorkloadControlledSwap", "WorkloadControlledSwap")
 		}
 	}},
-	{id: "MemoryThrottling", why: "A container is throttled at this share of its memory limit.", check: func(c *checker) {
+	{id: "MemoryThrottling", why: "Memory QoS throttles a container at this fraction of its memory limit, so it must be above 0 and at most 1 (KEP-2570).", check: func(c *checker) {
 		if factor := c.MemoryThrottlingFactor; factor != nil && (*factor <= 0 || *factor > 1) {
 			c.fail("memoryThrottlingFactor", ReasonOutOfRange, "is %v", *factor).remedy("use a value above 0 and up to 1")
 		}
@@ -45,7 +45,7 @@ var memoryRules = []rule{
 		}
 	}},
 	{id: "ReservedMemory", why: "Each NUMA node can reserve memory, and each size of huge page, once.", check: (*checker).reservedMemory},
-	{id: "MemoryManager", why: "The memory manager must know on which NUMA nodes the node's whole reservation lies.", check: func(c *checker) {
+	{id: "MemoryManager", why: "The memory manager needs reservedMemory to add up to all the memory that the node reserves (KEP-1769).", check: func(c *checker) {
 		if c.runsResourceManagers() && c.oneOf("memoryManagerPolicy", c.MemoryManagerPolicy, "None", c.managedMemoryPolicy()) && c.managesMemory() {
 			c.reservedMemoryAddsUp()
 		}
@@ -136,8 +136,8 @@ func (c *checker) numaTotals() corev1.ResourceList {
 
 func (c *checker) numaTotalIs(name corev1.ResourceName, total, want resource.Quantity) {
 	if !total.Equal(want) {
-		c.fail("reservedMemory", ReasonConflict, "has %s of %s in all", &total, label(string(name))).
-			remedy("make that %s, the sum of kubeReserved, systemReserved and the hard eviction threshold", &want).
+		c.fail("reservedMemory", ReasonConflict, "reserves a total of %s of %s", &total, label(string(name))).
+			remedy("make the total %s, the sum of kubeReserved, systemReserved and the hard eviction threshold", &want).
 			given(keyPath("kubeReserved", string(name)), keyPath("systemReserved", string(name)), "evictionHard[memory.available]")
 	}
 }

@@ -26,7 +26,7 @@ var numberRules = []rule{
 			c.fail("kubeAPIBurst", ReasonConflict, "is 0 while kubeAPIQPS limits the rate").remedy("use 1 or more")
 		}
 	}},
-	{id: "RuntimeTimeout", why: "Without time to answer, the first call to the container runtime fails.", check: func(c *checker) {
+	{id: "RuntimeTimeout", why: "With a negative timeout, the kubelet's first call to the container runtime fails.", check: func(c *checker) {
 		atLeast(c, "runtimeRequestTimeout", c.RuntimeRequestTimeout.Duration, time.Nanosecond)
 	}},
 	{id: "StaticPodPolling", why: "The timer that polls the static pods panics without a positive period.", check: func(c *checker) {

@@ -14,9 +14,9 @@ import (
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// reservationRules cover what is kept back from pods.
+// reservationRules cover the resources that are reserved for the system, and so are not allocatable.
 var reservationRules = []rule{
-	{id: "Reservations", why: "The kubelet can keep back only resources that it accounts for, and no less than none.", check: func(c *checker) {
+	{id: "Reservations", why: "The kubelet can reserve only the resources that it accounts for, and no amount may be negative.", check: func(c *checker) {
 		for name, amount := range c.KubeReserved {
 			c.reservation(keyPath("kubeReserved", name), name, amount)
 		}
@@ -24,7 +24,7 @@ var reservationRules = []rule{
 			c.reservation(keyPath("systemReserved", name), name, amount)
 		}
 	}},
-	{id: "QOSReserved", why: "Only memory can be held for the higher QoS classes, as a share of their requests.", check: func(c *checker) {
+	{id: "QOSReserved", why: "Only memory can be reserved for the higher QoS classes, as a percentage of their requests.", check: func(c *checker) {
 		for name, share := range c.QOSReserved {
 			path := keyPath("qosReserved", name)
 			percent, err := strconv.Atoi(strings.TrimRight(share, "%"))
@@ -33,7 +33,7 @@ var reservationRules = []rule{
 			}
 		}
 	}},
-	{id: "ReservedCPUs", why: "The list is parsed as the kernel writes a CPU set.", check: func(c *checker) {
+	{id: "ReservedCPUs", why: "The reserved CPUs must be a list in the kernel's format.", check: func(c *checker) {
 		if _, ok := parseCPUList(c.ReservedSystemCPUs); c.ReservedSystemCPUs != "" && !ok {
 			c.fail("reservedSystemCPUs", ReasonInvalidValue, "is %s", text.Quote(c.ReservedSystemCPUs)).
 				remedy("write CPU numbers and ranges without spaces, such as 0-3,8")
@@ -86,7 +86,7 @@ func (c *checker) reservation(path, name, amount string) {
 func (c *checker) quantity(path, amount string) (resource.Quantity, bool) {
 	q, err := decode.Quantity(amount)
 	if err != nil {
-		c.fail(path, ReasonInvalidValue, "%v", err).remedy("write a number with a unit such as Mi, Gi or m")
+		c.fail(path, ReasonInvalidValue, "is invalid: %v", err).remedy("write a number with a unit such as Mi, Gi or m")
 	} else if q.Sign() < 0 {
 		c.fail(path, ReasonOutOfRange, "is %s", text.Quote(amount)).remedy("use 0 or more")
 	}

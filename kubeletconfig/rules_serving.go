@@ -17,13 +17,13 @@ var servingRules = []rule{
 		between(c, "readOnlyPort", c.ReadOnlyPort, 0, math.MaxUint16)
 		between(c, "healthzPort", *c.HealthzPort, 0, math.MaxUint16)
 		if *c.EnableServer && c.ReadOnlyPort == c.Port {
-			c.fail("readOnlyPort", ReasonConflict, "is %d, and so is port", c.Port).remedy("use another port, or 0 to turn it off").given("port")
+			c.fail("readOnlyPort", ReasonConflict, "is %d, the same as port", c.Port).remedy("use another port, or 0 to turn it off").given("port")
 		}
 		if (*c.EnableServer || c.ReadOnlyPort > 0) && netutils.ParseIPSloppy(c.Address) == nil {
-			c.fail("address", ReasonInvalidValue, "%s is not an IP address", text.Quote(c.Address)).remedy("use one such as 0.0.0.0")
+			c.fail("address", ReasonInvalidValue, "is %s, which is not an IP address", text.Quote(c.Address)).remedy("use one such as 0.0.0.0")
 		}
 	}},
-	{id: "Modes", why: "The kubelet has code only for the modes that it names.", check: func(c *checker) {
+	{id: "Modes", why: "The kubelet exits on a mode or a strategy that it does not implement.", check: func(c *checker) {
 		c.oneOf("authorization.mode", c.Authorization.Mode, "Webhook", "AlwaysAllow")
 		c.oneOf("hairpinMode", c.HairpinMode, "promiscuous-bridge", "hairpin-veth", "none")
 		c.oneOf("configMapAndSecretChangeDetectionStrategy", c.ConfigMapAndSecretChangeDetectionStrategy, "Watch", "Cache", "Get")
@@ -44,7 +44,7 @@ func (c *checker) socket(path, endpoint string) {
 	if c.host.windows {
 		parsed, err := url.Parse(strings.ReplaceAll(endpoint, `\`, "/"))
 		if err != nil || parsed.Scheme != "npipe" && parsed.Scheme != "tcp" {
-			c.fail(path, ReasonUnsupportedHost, "%s is not an npipe or tcp URL, as Windows needs", text.Quote(endpoint)).
+			c.fail(path, ReasonUnsupportedHost, "is %s, which is not an npipe or tcp URL, as Windows needs", text.Quote(endpoint)).
 				remedy("write it like npipe:////./pipe/containerd-containerd")
 		}
 		return
@@ -54,7 +54,7 @@ func (c *checker) socket(path, endpoint string) {
 		parsed, err = url.Parse("unix://" + endpoint)
 	}
 	if err != nil || parsed.Scheme != "unix" {
-		c.fail(path, ReasonInvalidValue, "%s is not a Unix socket", text.Quote(endpoint)).
+		c.fail(path, ReasonInvalidValue, "is %s, which is not a Unix socket", text.Quote(endpoint)).
 			remedy("write it like unix:///run/containerd/containerd.sock")
 	}
 }

@@ -30,7 +30,7 @@ var sysctlRules = []rule{
 			path := keyPath("defaultPodSysctls", name)
 			c.sysctl(path, name, name, name)
 			if seen[names.DottedSysctl(name)] {
-				c.fail(path, ReasonConflict, "is also given with dots for slashes").remedy("keep one")
+				c.fail(path, ReasonConflict, "is given twice, once with dots and once with slashes").remedy("keep one")
 			}
 			seen[names.DottedSysctl(name)] = true
 		}
@@ -42,9 +42,9 @@ var sysctlName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[./]|[-_]+)[a-z0-9]+)*$`)
 func (c *checker) sysctl(path, written, name, prefix string) {
 	const maxLength = 253
 	if len(name) > maxLength || !sysctlName.MatchString(name) {
-		c.fail(path, ReasonInvalidValue, "%s is not a sysctl's name", text.Quote(written)).remedy("write one such as net.core.somaxconn")
+		c.fail(path, ReasonInvalidValue, "is %s, which is not a sysctl's name", text.Quote(written)).remedy("write one such as net.core.somaxconn")
 	} else if names.SysctlNamespaceOf(names.DottedSysctl(prefix), c.nearest) == names.NotNamespaced {
-		c.fail(path, ReasonInvalidValue, "%s would reach beyond the pod", text.Quote(written)).
+		c.fail(path, ReasonInvalidValue, "is %s, which is not namespaced, and so would change the whole node", text.Quote(written)).
 			remedy("use only namespaced sysctls, " +
 				"such as net.*, fs.mqueue.*, kernel.sem, kernel.shm* and kernel.msg*")
 	}

@@ -39,6 +39,7 @@ func TestEveryRuleHasAFailingFixture(t *testing.T) {
 				got = append(got, strings.TrimSpace(string(finding.Severity)+" "+finding.Path))
 				assert.Equal(t, rule.ID, finding.Rule, finding)
 				assert.NotEmpty(t, finding.Remedy, finding)
+				assert.True(t, strings.HasPrefix(finding.Problem, finding.Path) || strings.Contains(finding.Problem, "feature gate"), "%q does not name its subject", finding.Problem)
 				assert.Equal(t, finding.Problem+"; "+finding.Remedy, finding.Message)
 			}
 			assert.Equal(t, f.Want, strings.Join(got, ", "), "%s: %+v", rule.ID, f)
@@ -78,5 +79,5 @@ func TestFindingsNameTheirSource(t *testing.T) {
 }
 
 func TestAUsersSemicolonStaysInTheProblem(t *testing.T) {
-	assert.Equal(t, `is "0; 1"`, parse(t, "reservedSystemCPUs: 0; 1").Validate(v("1.37"))[0].Problem)
+	assert.Equal(t, `reservedSystemCPUs is "0; 1"`, parse(t, "reservedSystemCPUs: 0; 1").Validate(v("1.37"))[0].Problem)
 }

@@ -11,13 +11,13 @@ import (
 
 // tlsRules cover the certificates and the TLS settings of the kubelet's server.
 var tlsRules = []rule{
-	{id: "TLSNames", why: "The names are handed to Go's crypto/tls, which must know them.", check: func(c *checker) {
+	{id: "TLSNames", why: "Cipher suites and TLS versions must have the names that Go's crypto/tls gives them.", check: func(c *checker) {
 		if c.TLSMinVersion != "" {
 			c.oneOf("tlsMinVersion", c.TLSMinVersion, tlsVersions...)
 		}
 		for i, name := range c.TLSCipherSuites {
 			if !slices.Contains(cipherSuites, name) {
-				c.fail(indexPath("tlsCipherSuites", i), ReasonInvalidValue, "%s is not the name of a cipher suite in Go's crypto/tls", text.Quote(name)).
+				c.fail(indexPath("tlsCipherSuites", i), ReasonInvalidValue, "is %s, which is not the name of a cipher suite in Go's crypto/tls", text.Quote(name)).
 					remedy("%s", text.Suggest(name, slices.Values(cipherSuites), "write one like "+http2Suites[0]))
 			}
 		}
@@ -36,9 +36,9 @@ var tlsRules = []rule{
 			return
 		}
 		if c.TLSCertFile != "" && c.TLSPrivateKeyFile == "" {
-			c.fail("tlsPrivateKeyFile", ReasonRequired, "is empty, yet tlsCertFile is set").remedy("set both, or neither")
+			c.fail("tlsPrivateKeyFile", ReasonRequired, "is empty, but tlsCertFile is set").remedy("set both, or neither")
 		} else if c.TLSCertFile == "" && c.TLSPrivateKeyFile != "" {
-			c.fail("tlsCertFile", ReasonRequired, "is empty, yet tlsPrivateKeyFile is set").remedy("set both, or neither")
+			c.fail("tlsCertFile", ReasonRequired, "is empty, but tlsPrivateKeyFile is set").remedy("set both, or neither")
 		}
 	}},
 	{id: "TLSCurves", why: "The kubelet takes only the key exchange groups that its version of Go has.", since: releases.V136, check: func(c *checker) {
@@ -49,7 +49,7 @@ var tlsRules = []rule{
 		unique(c, "tlsCurvePreferences", c.TLSCurvePreferences)
 		for i, curve := range c.TLSCurvePreferences {
 			if !slices.Contains(supported, curve) {
-				c.fail(indexPath("tlsCurvePreferences", i), ReasonInvalidValue, "%d is not a known key exchange group", curve).remedy("use one of %v", supported)
+				c.fail(indexPath("tlsCurvePreferences", i), ReasonInvalidValue, "is %d, which is not a key exchange group that the kubelet knows", curve).remedy("use one of %v", supported)
 			}
 		}
 	}},

@@ -15,7 +15,7 @@ const topologyOptionsPath = "topologyManagerPolicyOptions"
 
 // topologyRules cover the topology manager.
 var topologyRules = []rule{
-	{id: "TopologyManager", why: "The topology manager has only these policies and scopes.", check: func(c *checker) {
+	{id: "TopologyManager", why: "The topology manager knows only some policies and scopes (KEP-693).", check: func(c *checker) {
 		c.oneOf("topologyManagerPolicy", c.TopologyManagerPolicy, "none", "best-effort", "restricted", "single-numa-node")
 		c.oneOf("topologyManagerScope", c.TopologyManagerScope, "container", "pod")
 		c.needsGate(topologyOptionsPath, c.TopologyManagerPolicyOptions != nil, "TopologyManagerPolicyOptions")

@@ -19,7 +19,7 @@ func Releases() []release.Version {
 	return append([]release.Version{releases.V132, releases.V133, releases.V134}, release.Known()...)
 }
 
-// nearestRelease returns the one of [Releases] that answers for v.
+// nearestRelease returns v, or else the oldest or the newest of [Releases].
 func nearestRelease(v release.Version) release.Version {
 	switch {
 	case v.AtLeast(releases.V135):

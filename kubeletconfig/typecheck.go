@@ -127,10 +127,10 @@ func (c *typeChecker) resolve(t *fieldType, key string) (name string, known bool
 	}
 	for name := range t.fields {
 		if strings.EqualFold(name, key) && c.merged {
-			warn("is in the wrong case, so a default or another file may win over it").remedy("write %s", name)
+			warn("has the wrong letter case, so a default or another file may override it").remedy("write %s", name)
 			return name, true
 		} else if strings.EqualFold(name, key) {
-			warn("is in the wrong case, so the kubelet ignores it").remedy("write %s", name)
+			warn("has the wrong letter case, so the kubelet ignores it").remedy("write %s", name)
 			return "", false
 		}
 	}

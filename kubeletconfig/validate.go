@@ -11,8 +11,8 @@ import (
 // Validate returns every problem that a kubelet of release v would have with
 // the configuration. An error means that it would not start.
 //
-// A release outside [Releases] is judged as the nearest of them, with a warning,
-// and an unknown gate or flag is then only a warning too.
+// If v is older or newer than all of [Releases], the rules of the oldest or the newest one are applied, and a
+// warning says so. An unknown gate or flag is then only a warning too, since v may have it.
 func (c *Config) Validate(v release.Version, opts ...Option) Findings {
 	_, findings := c.check(v, opts)
 	return findings
@@ -67,12 +67,12 @@ func (c *Config) check(v release.Version, opts []Option) (*resolved, Findings) {
 	c = c.clone()
 	found := &c.notes
 	if !v.IsValid() {
-		zero := found.under(ruleRelease).fail("", ReasonUnknownRelease, "the release is the zero version").remedy("use release.Parse or release.Latest")
+		zero := found.under(ruleRelease).fail("", ReasonUnknownRelease, "no Kubernetes version was given").remedy("use release.Parse or release.Latest")
 		return nil, Findings{zero.finished()}
 	}
 	if nearest := nearestRelease(v); nearest != v {
-		found.under(ruleRelease).warn("", ReasonUnknownRelease, "there are no tables for %s, so this is judged as %s would", v, nearest).
-			remedy("check what changed between the two")
+		found.under(ruleRelease).warn("", ReasonUnknownRelease, "nodefit does not know kubelet %s, so it applied the rules of kubelet %s", v, nearest).
+			remedy("read the release notes for what changed between those versions, or upgrade nodefit")
 	}
 	run := &checker{resolve(c, v, newHost(opts), found), found}
 	for _, r := range rules {

@@ -71,7 +71,7 @@ func TestFindings(t *testing.T) {
 		{"1.37", "crashLoopThreshold: many", "error WrongType crashLoopThreshold", ""},
 		{"1.37", "cgroupDriver: sytemd", "warning InvalidValue cgroupDriver", "systemd or cgroupfs"},
 		{"1.37", "featureGates: {SidecarContainers: true, NodeDeclaredFeatures: false}", "error LockedGate featureGates[NodeDeclaredFeatures], error UnknownGate featureGates[SidecarContainers]", ""},
-		{"1.37", "cpuManagerPolicy: static", "error Required cpuManagerPolicy", "reserved CPU"},
+		{"1.37", "cpuManagerPolicy: static", "error Required cpuManagerPolicy", "no CPU is reserved"},
 		{"1.37", "cpuManagerPolicy: static\nreservedSystemCPUs: 0-2000000000\ncpuManagerPolicyOptions: {align-by-socket: 'true'}", "error GateOff cpuManagerPolicyOptions[align-by-socket]", "AlphaOptions"},
 		{"1.38", "topologyManagerPolicy: restricted\nfeatureGates: {TopologyManagerPolicyAlphaOptions: true}\ntopologyManagerPolicyOptions: {numa-score-weights: 'cpu=1,gpu=2'}",
 			"error InvalidValue topologyManagerPolicyOptions[numa-score-weights]", "gpu=2"},
@@ -86,8 +86,8 @@ func TestFindings(t *testing.T) {
 		{"1.37", "registerWithTaints: [{key: a, effect: Never}]", "error InvalidValue registerWithTaints[0].effect", ""},
 		{"1.37", "tracing: {endpoint: 'http://collector'}", "error InvalidValue tracing.endpoint", ""},
 		{"1.41", "future: 1\nfeatureGates: {Future: true}\nshowHiddenMetricsForVersion: '1.40'",
-			"warning UnknownRelease, warning UnknownGate featureGates[Future], warning UnknownField future", "as 1.38 would"},
-		{"1.31", "featureGates: {InPlacePodVerticalScaling: false}", "warning UnknownRelease", "as 1.32 would"},
+			"warning UnknownRelease, warning UnknownGate featureGates[Future], warning UnknownField future", "rules of kubelet 1.38"},
+		{"1.31", "featureGates: {InPlacePodVerticalScaling: false}", "warning UnknownRelease", "rules of kubelet 1.32"},
 	} {
 		findings := parse(t, tc.body).Validate(v(tc.version))
 		if assert.Equal(t, tc.want, brief(findings), tc.body) && tc.want != "" {

@@ -80,8 +80,7 @@ func (w *walker) podAffinity(affinity *corev1.PodAffinity, path *field.Path) {
 	})
 }
 
-// tolerations adds, and never renames: unlike a label, the old taint may stand
-// on a node that lacks the new one.
+// tolerations adds a toleration for the new key and keeps the old one, because a node may have only the old taint.
 func (w *walker) tolerations(list *[]corev1.Toleration, path *field.Path) {
 	var added []corev1.Toleration
 	for i, v := range tolerations.judge(*list) {

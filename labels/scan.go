@@ -19,9 +19,9 @@ const (
 	// ReasonReplaceable is a key that can be renamed. For a toleration, one
 	// with the new key is added beside it.
 	ReasonReplaceable Reason = "Replaceable"
-	// ReasonRedundant is a key whose replacement already says the same, so that it can go.
+	// ReasonRedundant is a key whose replacement is already there with the same value, so that the key can be removed.
 	ReasonRedundant Reason = "Redundant"
-	// ReasonConflict is a key whose replacement is there too, and says something else.
+	// ReasonConflict is a key whose replacement is there too, with a different value.
 	ReasonConflict Reason = "Conflict"
 	// ReasonNoReplacement is a key that no label replaces.
 	ReasonNoReplacement Reason = "NoReplacement"
@@ -79,8 +79,8 @@ func ScanPodSpec(spec *corev1.PodSpec, path *field.Path) []Finding {
 }
 
 // Migrate returns a copy of an object in which deprecated labels are replaced.
-// It never changes which nodes are meant, provided that nodes carry a label
-// and its replacement alike, and a second run changes nothing.
+// The copy selects the same nodes, provided that each node has the same value for a label and for its
+// replacement. A second run changes nothing.
 //
 // It fails if part of the object is unreadable, or if rewriting an
 // unstructured object would lose a field that this build does not know.

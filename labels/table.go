@@ -8,10 +8,10 @@
 //
 // Migrate rewrites manifests, and does not know whether the result can be
 // applied. The API server lets you change a workload's template (which rolls
-// its pods) and a RuntimeClass. It refuses to change a Pod's node selector,
-// affinity and topology spread, though a toleration may be added; a Job's
-// template, unless the Job is suspended; and a PersistentVolume's node
-// affinity, but for the renaming of a beta label. Recreate those objects.
+// its pods) and a RuntimeClass. Of a Pod it lets you only add a toleration. Of a Job it lets you change only
+// the node selector, the node affinity and the tolerations, and only while the Job is suspended. In a
+// PersistentVolume's node affinity it lets you rename a beta label, and not drop one. Recreate an object that
+// needs more.
 package labels
 
 import (

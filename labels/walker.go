@@ -41,9 +41,9 @@ func (f Finding) because(d Deprecation, reason Reason) Finding {
 	f.Reason, f.Problem, f.Remedy = reason, d.Key+" is "+d.since(), d.remedy()
 	switch reason {
 	case ReasonRedundant:
-		f.Problem, f.Remedy = fmt.Sprintf("%s, and redundant beside %q", f.Problem, d.Replacement), "remove it"
+		f.Problem, f.Remedy = fmt.Sprintf("%s, and is redundant because %q is there too", f.Problem, d.Replacement), "remove it"
 	case ReasonConflict:
-		f.Problem, f.Remedy = fmt.Sprintf("%s, and differs from %q beside it", f.Problem, d.Replacement), "keep the one that is meant"
+		f.Problem, f.Remedy = fmt.Sprintf("%s, and its value differs from that of %q", f.Problem, d.Replacement), "remove the one of the two that is wrong"
 	case ReasonStillTolerated:
 		f.Problem, f.Remedy = fmt.Sprintf("%s, and %q is tolerated too", f.Problem, d.Replacement), "remove it once no node has the old taint"
 	case ReasonCSITopology:

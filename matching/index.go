@@ -13,9 +13,8 @@ import (
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// Index answers which nodes of a fleet declare a set of features. Nodes that
-// declare the same are kept as one group, so counting costs as much as there
-// are groups, however many nodes they hold.
+// Index answers which nodes of a cluster declare a set of features. Nodes that declare the same features are
+// kept as one group, so the cost of a count depends on the number of groups and not on the number of nodes.
 //
 // Feed it from an informer with [Index.Upsert] and [Index.Delete]. It keeps no
 // reference to a node, and is safe for concurrent use. The zero value is an
@@ -118,7 +117,7 @@ func (x *Index) matchingNodes(required Set) []string {
 	return names
 }
 
-// Summary says how a fleet stands towards a set of required features.
+// Summary says how many nodes declare all of some required features, and how many lack each.
 type Summary struct {
 	Matching, Total int
 	// Shortfalls has the required features that some node lacks, sorted by name.

@@ -1,8 +1,8 @@
 // Package matching compares the features that a pod needs with those that
 // nodes declare.
 //
-// A [Set] holds names, so a set from any source means the same everywhere.
-// [Match] compares it with one node's list, and an [Index] with a whole fleet.
+// A [Set] holds feature names, so it does not depend on the framework that produced it. [Match] compares it
+// with one node's list, and an [Index] with all the nodes of a cluster.
 package matching
 
 import (

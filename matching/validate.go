@@ -20,7 +20,7 @@ func ValidateDeclaredFeatures(declared []string, path *field.Path) field.ErrorLi
 		case name == declared[i-1]:
 			errs = append(errs, field.Duplicate(path.Index(i), name))
 		case name < declared[i-1]:
-			errs = append(errs, field.Invalid(path.Index(i), name, "belongs before the name above it; sort the list by bytes"))
+			errs = append(errs, field.Invalid(path.Index(i), name, "is out of order; sort the list by byte value"))
 		}
 		if problem := names.FeatureProblem(name); problem != "" {
 			errs = append(errs, field.Invalid(path.Index(i), name, problem))

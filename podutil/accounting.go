@@ -13,11 +13,12 @@ var latestAccounting = NewAccounting(release.Latest(), nil)
 // Accounting totals a pod's resources as one release does, with its gates.
 // The zero value is the latest release with its default gates.
 //
-// A total is the larger of the containers and sidecars together, and each init
-// container with the sidecars before it. Pod-level cpu, memory and hugepages
-// replace that, and overhead is added. During a resize the amounts in the
-// status count too, and an infeasible resize drops those in the spec.
-// Arithmetic is exact, and results share nothing with the pod.
+// A total is the most that the pod needs at any one time: either all regular containers and sidecars together,
+// or one init container together with the sidecars that start before it. Pod-level cpu, memory and hugepages
+// (KEP-2837) replace that total,
+// and the pod's overhead is added. During an in-place resize (KEP-1287) the amounts in the status count too,
+// and if the resize is infeasible, only they count.
+// Arithmetic is exact, and no result shares memory with the pod.
 //
 // Compare accountings with ==. To store one, store the release and the gates that it was made from.
 type Accounting struct {
@@ -25,9 +26,9 @@ type Accounting struct {
 	differences
 }
 
-// NewAccounting returns the accounting of release v, or of the nearest known
-// one; a zero version means the latest. Nil gates are the release's defaults.
-// The gates are read here, once, and one on which they panic has its default.
+// NewAccounting returns the accounting of release v, or of [release.Version.Nearest] if v is not known. A zero
+// version means the latest release, and nil gates mean the release's defaults. The gates are read once, here.
+// If featureGates panics on a name, that gate has its default.
 func NewAccounting(v release.Version, featureGates release.FeatureGate) Accounting {
 	if !v.IsValid() {
 		v = release.Latest()

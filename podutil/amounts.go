@@ -99,7 +99,7 @@ func (a *amounts) raiseToAll(other *amounts) {
 
 func (a *amounts) reset() { a.count, a.spill, a.index = 0, nil, nil }
 
-// list hands the quantities over.
+// list returns the amounts as a ResourceList, which shares their memory.
 func (a *amounts) list() corev1.ResourceList {
 	list := make(corev1.ResourceList, a.count)
 	for i := range a.count {

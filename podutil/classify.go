@@ -1,8 +1,8 @@
 // Package podutil classifies pods and totals their resources.
 //
 // Every function accepts nil and leaves its arguments unchanged. The
-// predicates ([IsDaemonSetPod], [IsStaticPod] and the like) tell which pods
-// are worth moving to another node. [PodRequests] and [Accounting] give the
+// predicates ([IsDaemonSetPod], [IsStaticPod] and the like) tell which pods would be recreated on another
+// node. [PodRequests] and [Accounting] give the
 // totals that a release's scheduler works with.
 package podutil
 
@@ -71,8 +71,8 @@ func IsOwnedByNode(pod *corev1.Pod) bool {
 	return controller == schema.GroupKind{Kind: "Node"}
 }
 
-// IsTiedToNode reports whether the pod belongs to its node, and so is not
-// worth moving: it is a DaemonSet, mirror or static pod, or a Node owns it.
+// IsTiedToNode reports whether the pod belongs to its node, and so cannot move to another one: it is a
+// DaemonSet, mirror or static pod, or a Node owns it.
 func IsTiedToNode(pod *corev1.Pod) bool {
 	return IsDaemonSetPod(pod) || IsMirrorPod(pod) || IsStaticPod(pod) || IsOwnedByNode(pod)
 }
@@ -85,8 +85,8 @@ func IsFinished(pod *corev1.Pod) bool {
 // IsTerminating reports whether the pod's deletion has been requested.
 func IsTerminating(pod *corev1.Pod) bool { return pod != nil && pod.DeletionTimestamp != nil }
 
-// IsSidecar reports whether an init container keeps running beside the
-// regular ones. Do not ask it about a regular container, which may have the
+// IsSidecar reports whether an init container keeps running beside the regular ones (KEP-753). Do not ask it
+// about a regular container, which may have the
 // same restart policy.
 func IsSidecar(initContainer *corev1.Container) bool {
 	return initContainer != nil && initContainer.RestartPolicy != nil &&

@@ -6,7 +6,7 @@ import (
 	"github.com/nodefit/nodefit/internal/generic"
 )
 
-// side is what is being totalled.
+// side says whether requests or limits are being totalled.
 type side bool
 
 const (
@@ -118,7 +118,7 @@ func (t *tally) addContainer(sum *amounts, at stage, c *corev1.Container, status
 	sum.addList(list)
 }
 
-// reported is what a status says for a stage, or nil if it is silent.
+// reported returns the amounts that a container's status has for a stage, or nil if it has none.
 func (t *tally) reported(at stage, status *corev1.ContainerStatus) corev1.ResourceList {
 	if status == nil {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/nodefit/nodefit/internal/workload"
 )
 
-// tally is the work of totalling one side of one pod.
+// tally totals either the requests or the limits of one pod.
 type tally struct {
 	Accounting
 	pod        *corev1.Pod

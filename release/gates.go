@@ -87,7 +87,7 @@ func (g *FeatureGates) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// oldestIndex is the oldest table that may answer.
+// oldestIndex is the index of the oldest table that may be used.
 func (g FeatureGates) oldestIndex() int {
 	if g.ForKubelet() {
 		return 0

@@ -21,7 +21,7 @@ func (e *SkewError) Error() string { return e.Problem + "; " + e.Remedy }
 func CheckSkew(apiServer, kubelet Version) error {
 	switch {
 	case !apiServer.IsValid() || !kubelet.IsValid():
-		return errors.New("version skew needs two releases, and a version is zero")
+		return errors.New("version skew cannot be checked, because one of the two versions is not set")
 	case kubelet.Compare(apiServer) > 0:
 		return &SkewError{fmt.Sprintf("kubelet %s is newer than API server %s", kubelet, apiServer), "upgrade the control plane first"}
 	case kubelet.Major() != apiServer.Major() || apiServer.Minor()-kubelet.Minor() > maxKubeletLag:

@@ -39,11 +39,11 @@ func (e *GateError) Error() string { return e.Message }
 // without a gate that it depends on. The error joins one [*GateError] for
 // each, sorted by gate, in the manner of [errors.Join].
 //
-// A release newer than the tables may have gates that they lack, so an unknown
-// gate is no error there. For an older release no gate is judged.
+// A release that is newer than [Latest] may have new gates, so an unknown gate is not an error there. For a
+// release that is older than all known ones, no gate is checked.
 func (g FeatureGates) Validate() error {
 	if !g.Version().IsValid() {
-		return errors.New("feature gates need a release, and the version is zero")
+		return errors.New("feature gates cannot be validated without a Kubernetes version; pass one from release.Parse")
 	}
 	if len(g.gateSettings.Overrides) == 0 || !g.Version().AtLeast(tables[g.oldestIndex()].version) {
 		return nil

@@ -1,8 +1,8 @@
 // Package release names Kubernetes releases and knows each one's feature gates.
 //
-// Behaviour throughout nodefit goes by minor version, so a [Version] keeps
-// nothing finer. [Known] lists the releases that have tables. Any other
-// release is answered from the nearest table; [Version.IsKnown] and
+// Behaviour in nodefit depends only on the minor version, so a [Version] has no patch level. [Known] lists the
+// releases whose rules and feature gates nodefit has. For an older or a newer release it applies those of the
+// oldest or the newest known one; [Version.IsKnown] and
 // [Version.Nearest] tell when that happens. Only [KubeletGates] reaches further
 // back, to the oldest kubelet that [CheckSkew] allows beside a known release.
 package release
@@ -72,7 +72,7 @@ func MustParse(s string) Version {
 	return v
 }
 
-// Known returns the releases that have tables, oldest first.
+// Known returns the releases whose rules and feature gates nodefit has, oldest first.
 func Known() []Version {
 	var known []Version
 	for _, t := range tables[oldestKnownIndex:] {
@@ -81,7 +81,7 @@ func Known() []Version {
 	return known
 }
 
-// Latest returns the newest release that has tables.
+// Latest returns the newest of [Known].
 func Latest() Version { return tables[len(tables)-1].version }
 
 // IsValid reports whether v is not the zero value.
@@ -90,7 +90,7 @@ func (v Version) IsValid() bool { return v.rank() != 0 }
 // IsKnown reports whether v is one of [Known].
 func (v Version) IsKnown() bool { return v.Nearest() == v }
 
-// Nearest returns the known release whose tables answer for v: v itself, or
+// Nearest returns the known release whose rules are applied for v: v itself, or
 // else the oldest or the latest one.
 func (v Version) Nearest() Version { return tables[tableIndex(v)].version }
 

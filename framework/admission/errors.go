@@ -25,7 +25,7 @@ func (e *MissingFeaturesError) Unwrap() error { return &apierrors.StatusError{Er
 // Status returns the refusal as the API server would send it.
 func (e *MissingFeaturesError) Status() metav1.Status {
 	status := apierrors.NewForbidden(pods, e.Pod,
-		fmt.Errorf("node %q does not declare what the update needs: %s", e.Node, e.Missing)).ErrStatus
+		fmt.Errorf("node %q does not declare the features that the update needs: %s", e.Node, e.Missing)).ErrStatus
 	for _, requirement := range e.Missing {
 		for _, path := range requirement.Paths {
 			status.Details.Causes = append(status.Details.Causes,
@@ -35,8 +35,8 @@ func (e *MissingFeaturesError) Status() metav1.Status {
 	return status
 }
 
-// ErrTryAgain is wrapped by a refusal that came from not knowing the node, and
-// so may not hold a moment later. Test for it with [errors.Is], and requeue.
+// ErrTryAgain is wrapped by a refusal that was made because the node could not be looked up, so the same
+// request may succeed a moment later. Test for it with [errors.Is], and requeue.
 var ErrTryAgain = errors.New("the node's features are not known yet; try again")
 
 // undecidedError is a status error that also wraps [ErrTryAgain] and its cause, which may be nil.
@@ -48,5 +48,5 @@ type undecidedError struct {
 func (e *undecidedError) Unwrap() error { return errors.Join(e.StatusError, ErrTryAgain, e.cause) }
 
 func errNotBuilt() error {
-	return apierrors.NewInternalError(errors.New("the validator was not made by admission.New"))
+	return apierrors.NewInternalError(errors.New("the Validator is nil or zero; create it with admission.New"))
 }

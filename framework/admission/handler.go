@@ -25,7 +25,7 @@ const MaxReviewSize = 8 << 20
 // Handler serves AdmissionReview v1 to a POST of application/json on any path.
 // It infers from the pods' JSON, so it sees the fields of every release.
 //
-// It never allows what it could not check. A body that is no review gets 400,
+// It never allows what it could not check. A body that is not an AdmissionReview gets 400,
 // 405, 413 or 415, which the API server treats by the webhook's failurePolicy;
 // set that to Fail.
 func (v *Validator) Handler() http.Handler {

@@ -52,7 +52,7 @@ type Options struct {
 	// Release is that of the control plane.
 	Release release.Version
 	// Gates are the API server's. Nil means the release's defaults. With
-	// NodeDeclaredFeatures off, as it is by default in 1.35, all is allowed.
+	// NodeDeclaredFeatures off, as it is by default in 1.35, every update is allowed.
 	Gates release.FeatureGate
 	Nodes NodeGetter
 	// NodeFunc looks a node up with the request's context, as a client must that

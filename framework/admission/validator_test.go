@@ -56,7 +56,7 @@ func TestValidate(t *testing.T) {
 		want   metav1.StatusReason
 		says   string
 	}{
-		"features missing": {func(*setup) {}, forbidden, `node "node" does not declare what the update needs: InPlacePodLevelResourcesVerticalScaling (spec.resources)`},
+		"features missing": {func(*setup) {}, forbidden, `node "node" does not declare the features that the update needs: InPlacePodLevelResourcesVerticalScaling (spec.resources)`},
 		"features present": {func(s *setup) {
 			s.Nodes = answering(fixture.Node("node", features.InPlacePodLevelResourcesVerticalScaling), nil)
 		}, allowed, ""},

@@ -71,7 +71,7 @@ func (q *inquiry) resourceClaimJudge(use *corev1.PodResourceClaim, path *field.P
 	case c == nil:
 		return always(Unknown, notGiven(path, "ResourceClaim", key.String()))
 	case c.deleted:
-		return unusable("is being deleted", "wait until it is gone, and create it anew")
+		return unusable("is being deleted", "wait until the claim is gone, and create it again")
 	case use.ResourceClaimName == nil && (!c.controlled || c.controller != q.pod.UID) && !inPodGroup.Matches(q.info, q.release):
 		return unusable("was made for another pod", "delete the pod, so that it is created again with a claim of its own")
 	case !c.allocated:

@@ -23,7 +23,7 @@ var resourceManagersCheck = check{
 			if setting := q.alignmentDemandedBy(p.settings); setting != "" {
 				out.unknown(func() Reason {
 					return Reason{
-						Summary: "its hardware topology decides",
+						Summary: "its hardware topology is not known",
 						Problem: fmt.Sprintf("with %s the kubelet rejects a pod that it cannot align, and the Node does not show which CPUs, memory and devices are free", setting),
 						Remedy:  "check the node's free resources with a topology-aware scheduler, or skip the check TopologyManager",
 					}

@@ -2,7 +2,7 @@ package fit
 
 var schedulingGatesCheck = check{
 	name: "SchedulingGates",
-	doc:  "No while the pod has a scheduling gate (KEP-3521).",
+	doc:  "No as long as the pod has a scheduling gate (KEP-3521).",
 	by:   Scheduler,
 	prepare: func(q *inquiry) (test, error) {
 		held := q.pod.Spec.SchedulingGates

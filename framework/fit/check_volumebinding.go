@@ -42,9 +42,9 @@ func (q *inquiry) unusable(c podClaim) func() Reason {
 	kind, _ := c.missing()
 	switch {
 	case c.record.lost:
-		return because("has lost its volume", "restore the PersistentVolume, or create the claim anew")
+		return because("has lost its volume", "restore the PersistentVolume, or create the claim again")
 	case c.record.deleted:
-		return because("is being deleted", "wait until it is gone, and create it anew")
+		return because("is being deleted", "wait until the claim is gone, and create it again")
 	case q.foreign(c) != nil:
 		return q.foreign(c)
 	case !c.record.bound && !c.waitsForNode() && kind != "StorageClass":
@@ -85,7 +85,7 @@ func (s *state) waitingClaimJudge(c podClaim) func(*node, *report) {
 		switch provisions := c.class.provisions() && c.class.topologies.matches(n); {
 		case c.record.selectedNode != "" && c.record.selectedNode != n.name:
 			out.no(func() Reason {
-				return reason("its volume is made for another node", "is being provisioned for the node "+c.record.selectedNode, "use that node, or create the claim anew")
+				return reason("its volume is being provisioned for another node", "is being provisioned for the node "+c.record.selectedNode, "use that node, or create the claim again")
 			})
 		case provisions && tracksCapacity:
 			out.unknown(func() Reason {

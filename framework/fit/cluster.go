@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	errNoCluster = errors.New("the cluster is nil or was not made by fit.NewCluster")
+	errNoCluster = errors.New("the Cluster is nil or zero; create it with fit.NewCluster")
 	errNoPod     = errors.New("the pod is nil or has no spec")
 )
 
@@ -114,8 +114,8 @@ func (c *Cluster) Nodes() []string {
 //
 // A pod without a status, as from [inference.FromTemplate] or [TemplateOf], is
 // first made into the pod that the API server would store. A pod of the same
-// namespace and name in the cluster is taken for the pod itself, and does not
-// compete with it. The answer for a node that was not given is Unknown.
+// namespace and name in the cluster is treated as the pod itself, so the pod does not compete with its own
+// requests, ports or anti-affinity. The answer for a node that was not given is Unknown.
 //
 // The error is for a pod that cannot be read, such as one with an invalid label selector.
 func (c *Cluster) Check(pod inference.PodInfo, node string) (Verdict, error) {

@@ -64,7 +64,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		_, err := cluster.Survey(info)
 		assert.ErrorContains(t, err, want)
 	}
-	assert.ErrorContains(t, cluster.Upsert(podOn("n", "odd", invalid, cpu("4"))), "it takes room")
+	assert.ErrorContains(t, cluster.Upsert(podOn("n", "odd", invalid, cpu("4"))), "anti-affinity is ignored")
 	assert.Equal(t, fit.No, check(t, cluster, pod(cpu("1")), "n").Answer)
 
 	verdict, err := cluster.Check(pod(), "typo")

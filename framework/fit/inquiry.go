@@ -177,7 +177,7 @@ func (q *inquiry) withNominated(n *node) *inquiry {
 	return again
 }
 
-// sift sorts all the nodes by their answers, without wording any reason. It
+// sift sorts all the nodes by their answers, without building the text of any reason. It
 // agrees with verdict, and runs the cheap kinds of test first.
 func (q *inquiry) sift() (yes, unknown nodeSet) {
 	open, doubted := q.allNodes(), q.noNodes()

@@ -73,7 +73,7 @@ func (s *state) setKubeletConfig(name string, config *kubeletconfig.Config) {
 	})
 }
 
-// holdersOf returns the node's pods whose holdings are in the way.
+// holdersOf returns the node's pods whose host ports or volumes conflict with the pod's.
 func (n *node) holdersOf(inTheWay func(*holdings) bool) (pods []*pod) {
 	for p := range n.holders.Keys() {
 		if inTheWay(p.holdings) {

@@ -137,12 +137,12 @@ func (sel *nodeSelector) mismatch(n *node) string {
 			}
 		}
 		if term.flaw != "" {
-			unmet = []string{"what no node has (" + term.flaw + ")"}
+			unmet = []string{"a condition that no node can meet (" + term.flaw + ")"}
 		}
 		described = append(described, strings.Join(unmet, " and "))
 	}
 	if others := len(sel.terms) - mostTerms; others > 0 {
 		described = append(described, text.Count(others, "other term"))
 	}
-	return cmp.Or(strings.Join(described, ", or "), "what no node has (it has no terms)")
+	return cmp.Or(strings.Join(described, ", or "), "a condition that no node can meet (it has no terms)")
 }

@@ -18,15 +18,15 @@ import (
 // Options describe the control plane whose answers a [Cluster] gives. They may
 // hold code, so compare or store them field by field.
 type Options struct {
-	// Release is the control plane's release. It is required. One that is not
-	// among [release.Known] is answered as [release.Version.Nearest] would be.
+	// Release is the control plane's release. It is required. For one that is not among [release.Known], the rules
+	// of [release.Version.Nearest] are applied.
 	Release release.Version
 	// Gates are the feature gates of the API server and the scheduler. Nil means
 	// the release's defaults. They are read once, by [NewCluster].
 	Gates release.FeatureGate
 	// Framework has the declared features. Nil means [framework.Default].
 	Framework *framework.Framework
-	// IgnoredResources are taken to be plentiful on every node. An entry like
+	// IgnoredResources are never a reason to refuse a pod. An entry like
 	// example.com/* stands for all the resources of that domain.
 	IgnoredResources []corev1.ResourceName
 	// Skip names built-in checks to leave out. [Checks] lists the names.

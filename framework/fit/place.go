@@ -26,8 +26,7 @@ func (d DaemonPod) String() string { return text.Printable(d.DaemonSet) + ": " +
 
 // AddNode adds a node together with the pods that the DaemonSets would put on it,
 // in the order given, and returns the verdict on each of those pods. One whose
-// answer is No takes no room. One whose answer is Unknown does, so that the
-// node is not taken for roomier than it may be.
+// answer is No takes no room. One whose answer is Unknown does, so that the node's free resources are not overestimated.
 //
 // Like [Cluster.Place] and [Cluster.Drain] it changes the cluster, so call it on
 // a [Cluster.Fork]. After an error nothing has changed.

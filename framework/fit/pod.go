@@ -40,7 +40,7 @@ type podLabels struct {
 	labels    labelList
 }
 
-// holdings is what a pod keeps other pods from using.
+// holdings is the host ports and volumes of a pod, which other pods may then be unable to use.
 type holdings struct {
 	ports   []hostPort
 	claims  []claimUse
@@ -122,7 +122,7 @@ func (s *state) upsertPod(from *corev1.Pod, source []byte) error {
 		s.nominated.Mark(s.owner, p.nominatedTo, p, true)
 	}
 	if err != nil {
-		return fmt.Errorf("it takes room, but its anti-affinity is left out: %w", err)
+		return fmt.Errorf("the pod's resources are counted, but its invalid anti-affinity is ignored: %w", err)
 	}
 	return nil
 }

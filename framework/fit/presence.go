@@ -9,8 +9,8 @@ import (
 	"github.com/nodefit/nodefit/internal/cow"
 )
 
-// presence tells in which topology domains some pods run. A domain is the nodes
-// that have the same value of one label.
+// presence tells in which topology domains some pods run. A domain is the set of nodes that have the same
+// value of the topology key.
 type presence struct {
 	*state
 	topologyKey string

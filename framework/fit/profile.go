@@ -110,8 +110,8 @@ func (p *profile) isWindows() bool { return p.OS == string(corev1.Windows) }
 // gateOn reads one of Kubernetes' gates in the kubelet's config, or else its default.
 func (p *profile) gateOn(name string) bool { return p.discovery.FeatureGates.Enabled(name) }
 
-// unlessConfigured is the answer when the kubelet's settings refuse a pod that
-// other settings would admit. Without a config they are only the defaults.
+// unlessConfigured is the answer for a pod that the kubelet's settings refuse. It is No if those were given,
+// and Unknown if the defaults were assumed.
 func (p *profile) unlessConfigured() Answer {
 	if p.settings == nil {
 		return Unknown

@@ -11,9 +11,8 @@ import (
 	"github.com/nodefit/nodefit/internal/text"
 )
 
-// report collects what checks find on one node. A check hands it a function
-// that words the reason, because a survey wants only the answers of thousands
-// of nodes, and words for a few.
+// report collects what the checks find on one node. A check gives it a function that builds the reason,
+// because a survey needs the answer for thousands of nodes and the text for only a few.
 type report struct {
 	answer     Answer
 	wantsWords bool

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// repulsion is some pods with which the pod must not share a topology domain.
+// repulsion is one required anti-affinity, as the pods with which the pod must not share a topology domain.
 type repulsion struct {
 	*presence
 	// ownTerm is the pod's anti-affinity term, or nil if the other pods have the term.
@@ -71,7 +71,7 @@ func (r repulsion) judge(n *node, out *report) {
 		out.no(func() Reason {
 			return Reason{
 				Path:              path.String(),
-				Summary:           "the pod's anti-affinity with other pods",
+				Summary:           "has pods that the pod's anti-affinity avoids",
 				Problem:           fmt.Sprintf("the pod has anti-affinity with %s %s", found.names(), r.where(n)),
 				Remedy:            fmt.Sprintf("add a node with another value of %s, or make the anti-affinity preferred", r.topologyKey),
 				RemovingPodsHelps: true,
@@ -81,7 +81,7 @@ func (r repulsion) judge(n *node, out *report) {
 		out.no(func() Reason {
 			return Reason{
 				Path:              path.String(),
-				Summary:           "other pods' anti-affinity with the pod",
+				Summary:           "another pod's anti-affinity excludes the pod",
 				Problem:           fmt.Sprintf("the anti-affinity of %s %s selects the pod", found.names(), r.where(n)),
 				Remedy:            "change the pod's labels or that anti-affinity, or move the other pods",
 				RemovingPodsHelps: true,

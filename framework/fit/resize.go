@@ -172,7 +172,7 @@ func (r Resize) sorted() Resize {
 	return r
 }
 
-// refuse is [report.no] for a resize, whose reasons are always worded.
+// refuse is [report.no] for a resize, which always needs the text of its reasons.
 func (r *report) refuse(path *field.Path, summary, problem, remedy string) {
 	r.no(func() Reason { return newReason(path, summary, problem, remedy) })
 }

@@ -99,7 +99,7 @@ func (r *resizing) judgeExclusive(name corev1.ResourceName, setting, policy, gat
 		out.refuse(specPath("resources"), "its "+setting+" is static",
 			"with cpuManagerPolicy static the kubelet does not change the exclusive CPUs of a pod that has pod-level resources", recreate)
 	case isStatic && p.gateOn(gate) && (changed != nil || podLevelChanged):
-		out.assume(changed, "its hardware topology decides",
+		out.assume(changed, "its hardware topology is not known",
 			fmt.Sprintf("with %s %s the kubelet must find %s for the pod alone, and the Node does not show what is free; it was assumed that it can", setting, policy, name),
 			"watch the pod's condition PodResizePending after the resize")
 	case changed == nil:

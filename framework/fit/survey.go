@@ -8,8 +8,8 @@ import (
 )
 
 // Survey is one pod's answers on every node, at one moment: later changes to
-// the cluster or to the pod do not reach it. It words reasons only when asked
-// for them. It is safe for concurrent use, and a nil Survey has no nodes.
+// the cluster or to the pod do not reach it. It builds the text of a reason only when that is asked for. It is
+// safe for concurrent use, and a nil Survey has no nodes.
 //
 // To store or compare a Survey, marshal it to JSON. That is a summary, and
 // cannot be read back into one.

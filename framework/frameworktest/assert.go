@@ -42,7 +42,7 @@ func AssertFits(tb testing.TB, fw *framework.Framework, version string, pod infe
 	AssertLacks(tb, fw, version, pod, node)
 }
 
-// AssertLacks fails unless, of what the pod needs, the node lacks exactly these features.
+// AssertLacks fails unless these are exactly the features that the pod needs and the node does not declare.
 func AssertLacks(tb testing.TB, fw *framework.Framework, version string, pod inference.PodInfo, node *corev1.Node, want ...string) {
 	tb.Helper()
 	fw = orDefault(fw)

@@ -21,8 +21,8 @@ import (
 // each time, and need nothing for an update that changes nothing.
 //
 // It tries every release that the feature has, with sparse pods, the pods of
-// this package and the samples, alone and as updates of one another. Give
-// samples that use the feature, or its rules are only seen saying no.
+// this package and the samples, alone and as updates of one another. Give samples that use the feature, since
+// otherwise the rules are never tested on a pod that they match.
 func CheckDescriptor(tb testing.TB, d features.Descriptor, samples ...inference.PodInfo) {
 	tb.Helper()
 	fw, err := framework.New(d)

@@ -1,6 +1,6 @@
-// Package kubelet is the part that declared features play in a kubelet: it
-// declares them in the node's status, admits or rejects pods, and warns of
-// updates that the node cannot carry out.
+// Package kubelet does a kubelet's work for declared features (KEP-5328): it lists them in the Node's status,
+// admits or rejects pods, and reports updates that the node cannot carry out. It also predicts the Node that a
+// kubelet would register; see [Predict].
 //
 // As in Kubernetes, a kubelet before 1.35, or one whose NodeDeclaredFeatures
 // gate is off, declares nothing and checks nothing.
@@ -36,7 +36,7 @@ const (
 
 var rejectsResizesSince = releases.V138
 
-var errNotBuilt = errors.New("the kubelet was not made by kubelet.New")
+var errNotBuilt = errors.New("the Kubelet is nil or zero; create it with kubelet.New")
 
 // Kubelet holds what one node declares. It is safe for concurrent use. Share it by its pointer.
 type Kubelet struct {
@@ -198,5 +198,5 @@ func (k *Kubelet) decide(reason, subject string, explain func() (framework.Requi
 	if len(missing) == 0 {
 		return Decision{Allowed: true}
 	}
-	return Decision{Reason: reason, Missing: missing, Message: fmt.Sprintf("this node does not declare what %s needs: %s", subject, missing)}
+	return Decision{Reason: reason, Missing: missing, Message: fmt.Sprintf("this node does not declare the features that %s needs: %s", subject, missing)}
 }

@@ -40,7 +40,7 @@ func outcomeOf(survey *fit.Survey) outcome {
 	return o
 }
 
-// The API server gives each pod's token volume a name of its own, which no check reads.
+// The API server gives each pod's service account token volume a name of its own, which no check reads.
 var tokenVolume = regexp.MustCompile(`kube-api-access-\w+`)
 
 func (j *judge) survey(s Subject) (outcome, error) {

@@ -76,7 +76,7 @@ var formats = []format{
 	}},
 }
 
-// foreignFormats give the kubelet's settings other names, types or defaults, so to read them would be to guess.
+// foreignFormats give the kubelet's settings other names, types or defaults, so they are recognised and not read.
 var foreignFormats = []format{
 	{name: "kOps", matches: func(d node) bool { return d.group() == "kops.k8s.io" || d.group() == "kops" }},
 	{name: "GKE", matches: func(d node) bool {

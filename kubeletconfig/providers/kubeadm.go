@@ -20,7 +20,7 @@ var registrationPlaces = []place{
 
 func isKubeadm(document node) bool { return document.group() == "kubeadm.k8s.io" }
 
-// readKubeadm makes a pool of each InitConfiguration and JoinConfiguration. They share the file's KubeletConfiguration.
+// readKubeadm makes a pool of each InitConfiguration and JoinConfiguration. They both use the file's KubeletConfiguration.
 func (f *finder) readKubeadm(documents []node) {
 	shared := builder{f, &Pool{}}
 	var registrations []node

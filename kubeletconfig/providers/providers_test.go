@@ -154,6 +154,6 @@ nodeGroups:
 	}
 	// Output:
 	// warning: these are only a part of the kubelet's settings, and the installer's own were not judged
-	// warning: static needs reserved CPU, unless the rest of the node's settings change kubeReserved[cpu] or systemReserved[cpu]
-	// error: static needs reserved CPU
+	// warning: cpuManagerPolicy is static, and no CPU is reserved for the system, unless the rest of the node's settings change kubeReserved[cpu] or systemReserved[cpu]
+	// error: cpuManagerPolicy is static, and no CPU is reserved for the system
 }

@@ -69,7 +69,7 @@ func (f *finder) readUnit(content string) {
 	}
 	b := f.newPool("systemd", "")
 	content = strings.ReplaceAll(unitComment.ReplaceAllString(content, ""), "\\\n", " ")
-	// A specifier such as %H is filled in on the host, and so is as good as a variable.
+	// A specifier such as %H is filled in on the host, so it is treated like an unexpanded variable.
 	content = specifier.ReplaceAllStringFunc(content, func(s string) string { return cmp.Or(map[string]string{"%%": "%"}[s], "${"+s+"}") })
 	var env environment
 	var command []string

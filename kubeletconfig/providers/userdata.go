@@ -39,7 +39,7 @@ func (b builder) userData(n node) {
 }
 
 func (b builder) mimePart(path string, header textproto.MIMEHeader, body io.Reader, depth int) error {
-	mediaType, parameters, _ := mime.ParseMediaType(header.Get("Content-Type")) // A part of no known type is told by its content.
+	mediaType, parameters, _ := mime.ParseMediaType(header.Get("Content-Type")) // If a part has no known Content-Type, its format is recognised from its content.
 	if !strings.HasPrefix(mediaType, "multipart/") {
 		if strings.EqualFold(header.Get("Content-Transfer-Encoding"), "base64") {
 			body = base64.NewDecoder(base64.StdEncoding, body)
@@ -80,7 +80,7 @@ func (b builder) userDataPart(n node) {
 			if isNodeConfig(document) {
 				b.readPlaces(document, nodeadmPlaces)
 			} else {
-				b.unread(n.path, "a document in "+n.path+" that is no NodeConfig of node.eks.aws")
+				b.unread(n.path, "a document in "+n.path+" that is not a NodeConfig of node.eks.aws")
 			}
 		}
 	case bottlerocketTOML.MatchString(content):

@@ -31,7 +31,7 @@ func (c *cluster) readPlan() (*features.NodeConfiguration, error) {
 		if f.Source.Kind == kubeletconfig.SourceDropIn {
 			name = filepath.Join(opts.configDir, f.Source.Name)
 		}
-		c.report.Add(report.Finding{Severity: report.Severity(f.Severity), Reason: report.KubeletConfig, Object: "KubeletConfiguration/" + name, Path: f.Path, Problem: f.Problem, Remedy: f.Remedy})
+		c.report.Add(report.Finding{Severity: report.Severity(f.Severity), Reason: report.KubeletConfig, Object: "KubeletConfiguration/" + name, Path: f.Path, Problem: strings.TrimPrefix(f.Problem, f.Path+" "), Remedy: f.Remedy})
 	}
 	if findings.Err() != nil {
 		return nil, nil
