@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-var binaries = flag.String("binaries", "", "the directory that has kube-apiserver, kube-scheduler, kubectl, nodefit and webhook")
+var binaries = flag.String("binaries", "", "the directory that has etcd, kube-apiserver, kube-scheduler, kubectl, nodefit and webhook")
 
 const (
 	patience = 2 * time.Minute
@@ -86,7 +86,7 @@ func startCluster(t *testing.T, flags ...string) cluster {
 		t.Skip("use conformance/run e2e")
 	}
 	etcd, peer := fmt.Sprint("http://127.0.0.1:", freePort(t)), fmt.Sprint("http://127.0.0.1:", freePort(t))
-	start(t, "etcd", "--data-dir="+t.TempDir(), "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+	start(t, filepath.Join(*binaries, "etcd"), "--data-dir="+t.TempDir(), "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 
 	keys, port := newKeyPair(t), freePort(t)

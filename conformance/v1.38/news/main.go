@@ -1,0 +1,1 @@
+../../_shared/news/main.go
