@@ -38,31 +38,35 @@ func infer[S inference.Subject](rules []featureRule[S], subject S, target releas
 	if !subject.IsValid() {
 		return matching.Set{}, errNoPod
 	}
-	var current *featureRule[S]
+	var at int
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = current.panicked(cause)
+			err = rules[at].panicked(cause)
 		}
 	}()
-	var first *featureRule[S]
+	if !nextMatch(rules, &at, subject, target) {
+		return matching.Set{}, nil
+	}
+	first := &rules[at]
 	var others []string
-	for i := range rules {
-		switch current = &rules[i]; {
-		case !current.rule.Matches(subject, target):
-		case first == nil:
-			first = current
-		default:
-			others = append(others, current.feature)
+	for at++; nextMatch(rules, &at, subject, target); at++ {
+		others = append(others, rules[at].feature)
+	}
+	if others == nil {
+		return first.alone, nil
+	}
+	return matching.NewSet(append(others, first.feature)...), nil
+}
+
+// nextMatch moves at forward to the next rule that matches. It is the hot loop of
+// inference, and is a function of its own so that it has few values to save around each call.
+func nextMatch[S inference.Subject](rules []featureRule[S], at *int, subject S, target release.Version) bool {
+	for i := *at; i < len(rules); i++ {
+		if *at = i; rules[i].rule.Matches(subject, target) {
+			return true
 		}
 	}
-	switch {
-	case first == nil:
-		return matching.Set{}, nil
-	case others == nil:
-		return first.alone, nil
-	default:
-		return matching.NewSet(append(others, first.feature)...), nil
-	}
+	return false
 }
 
 func (r *featureRule[S]) panicked(cause any) error {

@@ -32,14 +32,14 @@ func topField[Owner any](key string, ownerOf func(PodInfo) *Owner, path string, 
 		root, possible := field.Root(pod.source)
 		return possible && ownerOf(pod) != nil && field.IsSet(ownerOf(pod), root.At(key))
 	})
-	rule.needsJSON, rule.err = !field.InBuild(), field.Err()
+	rule.caveats = &caveats{!field.InBuild(), field.Err()}
 	return rule
 }
 
 // ContainerField is [SpecField] for a path below each container.
 func ContainerField(kinds ContainerKinds, path string, values ...string) PodRule {
 	r := &containerField{kinds, path, late.NewField[corev1.Container](path, values...)}
-	return PodRule{finder: r, needsJSON: !r.field.InBuild(), err: r.field.Err()}
+	return PodRule{finder: r, caveats: &caveats{!r.field.InBuild(), r.field.Err()}}
 }
 
 type containerField struct {
@@ -65,7 +65,7 @@ func (r *containerField) find(pod PodInfo, _ release.Version, found *paths) (mat
 // MountField is [SpecField] for a path below each volume mount.
 func MountField(kinds ContainerKinds, path string, values ...string) PodRule {
 	r := &mountField{kinds, path, late.NewField[corev1.VolumeMount](path, values...)}
-	return PodRule{finder: r, needsJSON: !r.field.InBuild(), err: r.field.Err()}
+	return PodRule{finder: r, caveats: &caveats{!r.field.InBuild(), r.field.Err()}}
 }
 
 type mountField struct {
@@ -76,7 +76,7 @@ type mountField struct {
 
 func (r *mountField) find(pod PodInfo, _ release.Version, found *paths) (matched bool) {
 	const list = "volumeMounts"
-	if r.emptyEverywhere(pod.Spec) {
+	if r.path == late.BindMountOptions && r.field.InBuild() && !hasBindMountOptions(pod.Spec) {
 		return false
 	}
 	root, possible := r.field.Root(pod.source)
@@ -96,23 +96,13 @@ func (r *mountField) find(pod PodInfo, _ release.Version, found *paths) (matched
 	return matched
 }
 
-// emptyEverywhere is the quick answer for the usual pod, which has many mounts
-// and sets a typed list field in none.
-func (r *mountField) emptyEverywhere(spec *corev1.PodSpec) bool {
-	var mount corev1.VolumeMount
-	list, isList := r.field.ListIn(&mount)
-	if !isList {
-		return false
-	}
+func hasBindMountOptions(spec *corev1.PodSpec) bool {
 	for n := range containerCount(spec) {
-		c, _ := nth(spec, n)
-		for i := range c.VolumeMounts {
-			if mount = c.VolumeMounts[i]; list.Len() > 0 {
-				return false
-			}
+		if c, _ := nth(spec, n); late.HasBindMountOptions(c.VolumeMounts) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // pairContainers finds each container in its pod's JSON, in the order of nth.

@@ -29,7 +29,14 @@ func (u Update) IsValid() bool { return u.Old.Spec != nil && u.New.Spec != nil }
 // They are called only for valid subjects. A rule is code, so it can be copied
 // and shared, but neither compared nor marshalled.
 type Rule[S Subject] struct {
-	finder    finder[S]
+	finder finder[S]
+	// caveats is nil for most rules. As a pointer it keeps a Rule small enough for
+	// the compiler to hold in registers, which shows when there are many rules.
+	caveats *caveats
+}
+
+// caveats says what keeps a rule from seeing the field that it names.
+type caveats struct {
 	needsJSON bool
 	err       error
 }
@@ -98,11 +105,16 @@ func (r Rule[S]) Paths(subject S, target release.Version) []string {
 
 // NeedsJSON reports whether the rule reads a field that this build's
 // k8s.io/api lacks, and so sees it only in a pod from [FromJSON].
-func (r Rule[S]) NeedsJSON() bool { return r.needsJSON }
+func (r Rule[S]) NeedsJSON() bool { return r.caveats != nil && r.caveats.needsJSON }
 
 // Err says why the rule, or a part of it, can never match: it names a path that
 // no release can have. It is nil for a sound rule.
-func (r Rule[S]) Err() error { return r.err }
+func (r Rule[S]) Err() error {
+	if r.caveats == nil {
+		return nil
+	}
+	return r.caveats.err
+}
 
 // Within limits the rule to the target releases from first to last,
 // inclusive. A zero bound is no bound.
@@ -129,7 +141,10 @@ type podTest struct {
 }
 
 func (t *podTest) find(pod PodInfo, _ release.Version, found *paths) bool {
-	return pod.IsValid() && t.uses(pod) && found.add(t.path)
+	if found == nil { // The usual question then keeps nothing alive across the call.
+		return pod.Spec != nil && t.uses(pod)
+	}
+	return pod.Spec != nil && t.uses(pod) && found.add(t.path)
 }
 
 // WhenUpdate is [When] for an update.
@@ -171,11 +186,10 @@ func AnyOf[S Subject](rules ...Rule[S]) Rule[S] {
 	}
 	var errs []error
 	for _, rule := range rules {
-		errs = append(errs, rule.err)
+		errs = append(errs, rule.Err())
 	}
 	return Rule[S]{
-		needsJSON: slices.ContainsFunc(rules, Rule[S].NeedsJSON),
-		err:       errors.Join(errs...),
+		caveats: &caveats{slices.ContainsFunc(rules, Rule[S].NeedsJSON), errors.Join(errs...)},
 		finder: findFunc[S](func(subject S, target release.Version, found *paths) (matched bool) {
 			for _, rule := range rules {
 				if rule.finder.find(subject, target, found) {

@@ -142,15 +142,6 @@ func Read[Value, Owner any](f *Field[Owner], owner *Owner, written decode.Raw) (
 	return decoded, nil
 }
 
-// ListIn returns the field of one variable, if it is a list directly in Owner.
-// Copying many owners through that variable costs half of reflecting on each.
-func (f *Field[Owner]) ListIn(variable *Owner) (list reflect.Value, ok bool) {
-	if f.list < 0 {
-		return list, false
-	}
-	return reflect.ValueOf(variable).Elem().Field(f.list), true
-}
-
 // leaf is invalid if a pointer on the way is nil.
 func (f *Field[Owner]) leaf(owner *Owner) reflect.Value {
 	value := reflect.ValueOf(owner)

@@ -2,6 +2,7 @@ package late_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -63,4 +64,11 @@ func TestAnEscapedKeyIsFound(t *testing.T) {
 	assert.True(t, possible && field.IsSet(&corev1.PodSpec{}, root))
 	_, possible = field.Root(late.NewSource([]byte(`{"present": 0}`)))
 	assert.False(t, possible)
+}
+
+func TestBindMountOptionsAreReadDirectlyOnlyIfTheBuildHasThem(t *testing.T) {
+	var mounts []corev1.VolumeMount
+	require.NoError(t, json.Unmarshal([]byte(`[{}, {"bindMountOptions": ["noexec"]}]`), &mounts))
+	assert.Equal(t, late.NewField[corev1.VolumeMount](late.BindMountOptions).InBuild(), late.HasBindMountOptions(mounts))
+	assert.False(t, late.HasBindMountOptions(mounts[:1]))
 }
