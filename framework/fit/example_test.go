@@ -1,6 +1,7 @@
 package fit_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
@@ -34,29 +35,20 @@ func exampleObjects() []runtime.Object {
 	return []runtime.Object{smallNode("general"), cordoned, db}
 }
 
-func Example() {
-	objects, pod := exampleObjects(), requesting("web", "2")
-
+func ExampleCluster_Check() {
 	cluster, err := fit.NewCluster(fit.Options{Release: release.MustParse("1.37")})
+	for _, obj := range exampleObjects() {
+		err = errors.Join(err, cluster.Upsert(obj))
+	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, obj := range objects { // nodes, pods, volumes and so on, in any order
-		if err := cluster.Upsert(obj); err != nil {
-			log.Fatal(err)
-		}
-	}
-	survey, err := cluster.Survey(inference.FromPod(pod))
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(survey)
+	fmt.Println(cluster.Check(inference.FromPod(requesting("web", "1")), "general"))
+	fmt.Println(cluster.Check(inference.FromPod(requesting("web", "1")), "spare"))
 	// Output:
-	// the pod fits 0 of 2 nodes
-	//   1 node: too little free CPU (NodeResourcesFit)
-	//   1 node: cordoned (NodeUnschedulable)
-	// the nearest miss is general
-	//   NodeResourcesFit (spec.containers[0].resources.requests[cpu]): the pod needs 2 CPU; 1.2 of 3.92 are free; lower the request, move other pods away, or add a node
+	// Yes <nil>
+	// No
+	//   NodeUnschedulable (spec.tolerations): the node is cordoned; run kubectl uncordon on the node <nil>
 }
 
 func ExampleCheckNode() {

@@ -36,6 +36,7 @@ var mayImport = map[string]string{
 	"inference":               "podutil release",
 	"podutil":                 "release",
 	"labels":                  "release",
+	".":                       "",
 	"matching":                "",
 	"release":                 "",
 	"internal/names":          "release",

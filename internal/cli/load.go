@@ -106,7 +106,7 @@ func (found *inventory) add(o *input.Object) (warnings []report.Finding) {
 		case o.JSON.At("metadata", "name") == nil:
 		case earlier.Equals(o):
 			return nil
-		case (makesPods || o.Templates != nil) && !(o.IsStored() && earlier.IsStored()):
+		case (makesPods || o.Templates != nil) && (!o.IsStored() || !earlier.IsStored()):
 		default:
 			found.objects[i], warnings = nil, []report.Finding{DuplicateFinding(earlier, o)}
 		}

@@ -76,7 +76,7 @@ func (r *Reader) files(names []string, wants func(name string) bool) iter.Seq[*f
 		for _, name := range names {
 			info, err := os.Stat(name)
 			isDirectory := name != "-" && err == nil && info.IsDir()
-			goOn := true
+			var goOn bool
 			switch w.repeated = false; {
 			case name == "-":
 				name, w.repeated, named["-"] = cmp.Or(r.StdinName, StandardInput), named["-"], true

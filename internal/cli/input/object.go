@@ -112,9 +112,10 @@ func (s *source) lineOf(path decode.Path) int {
 	s.finder.mutex.Lock()
 	defer s.finder.mutex.Unlock()
 	if s.finder.source != s {
-		for document := range decode.YAML(s.text) {
-			s.finder.source, s.finder.document = s, document
-			break
+		for document, err := range decode.YAML(s.text) {
+			if err == nil { // It was parsed without an error when it was read.
+				s.finder.source, s.finder.document = s, document
+			}
 		}
 	}
 	return s.firstLine - 1 + s.finder.document.Line(path)
