@@ -66,7 +66,18 @@ func TestFlagMessages(t *testing.T) {
 	} {
 		assert.EqualError(t, withFlags(t, nil, tc.flags).Validate(v(tc.version))[0], tc.want)
 	}
-	assert.NoError(t, withFlags(t, nil, "--future").Validate(v("1.45")).Err())
+	assert.Equal(t, "warning UnknownRelease, warning UnknownFlag --future", brief(withFlags(t, nil, "--future").Validate(v("1.45"))))
+}
+
+func TestArgumentsWithSpaces(t *testing.T) {
+	for arg, want := range map[string]string{
+		"--hostname-override= ": "--hostname-override: is blank; write the node's name, or remove it",
+		"--max-pods 5":          "--max-pods 5: is not a flag; give the flag and its value as --name=value, or as two arguments",
+	} {
+		config, err := kubeletconfig.FromFlags(arg)
+		require.NoError(t, err)
+		assert.EqualError(t, config.Validate(v("1.37")).Err(), want)
+	}
 }
 
 func TestParseWarnsOfKubeadmFlags(t *testing.T) {

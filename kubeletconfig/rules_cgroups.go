@@ -66,6 +66,6 @@ func (c *checker) enforcedReservation(key, amountsPath string, amounts map[strin
 		c.fail(amountsPath, ReasonRequired, "is empty, but %s lists %s", enforcePath, key).remedy("give the amounts to enforce, or remove that key")
 	}
 	if cgroup != "" && c.ReservedSystemCPUs != "" {
-		c.fail(cgroupPath, ReasonConflict, "cannot be set together with reservedSystemCPUs").remedy("remove one")
+		c.fail(cgroupPath, ReasonConflict, "cannot be set together with reservedSystemCPUs").remedy("remove one of the two settings")
 	}
 }

@@ -76,12 +76,12 @@ func (c *checker) staticCPUOptions() {
 	}
 	for _, pair := range [][2]string{{acrossCores, wholeCores}, {acrossCores, acrossNUMA}, {acrossCores, byUncoreCache}, {acrossNUMA, byUncoreCache}} {
 		if on[pair[0]] && on[pair[1]] {
-			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "excludes %s", pair[1]).remedy("turn off one of the two options")
+			c.fail(keyPath(cpuOptionsPath, pair[0]), ReasonConflict, "cannot be on together with %s", pair[1]).remedy("turn off one of the two options")
 		}
 	}
 	if on[alignBySocket] && c.TopologyManagerPolicy == "single-numa-node" {
 		c.fail(keyPath(cpuOptionsPath, alignBySocket), ReasonConflict, "cannot be used with the topologyManagerPolicy single-numa-node").
-			remedy("change one")
+			remedy("turn off the option, or choose another topologyManagerPolicy")
 	}
 }
 

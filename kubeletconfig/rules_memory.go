@@ -86,7 +86,7 @@ func (c *checker) reservedMemory() {
 			case amount.IsZero():
 				c.fail(path, ReasonOutOfRange, "is zero").remedy("reserve more, or remove it")
 			case taken[here]:
-				c.fail(path, ReasonConflict, "is given twice for NUMA node %d", reservation.NumaNode).remedy("keep one")
+				c.fail(path, ReasonConflict, "is given twice for NUMA node %d", reservation.NumaNode).remedy("keep one amount for each NUMA node")
 			}
 			taken[here] = true
 		}

@@ -30,7 +30,7 @@ var sysctlRules = []rule{
 			path := keyPath("defaultPodSysctls", name)
 			c.sysctl(path, name, name, name)
 			if seen[names.DottedSysctl(name)] {
-				c.fail(path, ReasonConflict, "is given twice, once with dots and once with slashes").remedy("keep one")
+				c.fail(path, ReasonConflict, "is given twice, once with dots and once with slashes").remedy("remove one of the two spellings")
 			}
 			seen[names.DottedSysctl(name)] = true
 		}

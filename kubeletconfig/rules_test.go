@@ -22,7 +22,8 @@ func TestEveryRuleHasAFailingFixture(t *testing.T) {
 	require.NoError(t, yaml.UnmarshalStrict(data, &fixtures))
 	hosts := map[string]kubeletconfig.Option{
 		"cgroup v1": kubeletconfig.OnCgroupV1(), "Windows": kubeletconfig.OnWindows(),
-		"small": kubeletconfig.OnMachine(fixture.Amounts("cpu", "2", "memory", "1Gi")),
+		"small":            kubeletconfig.OnMachine(fixture.Amounts("cpu", "2", "memory", "1Gi")),
+		"negative storage": kubeletconfig.OnMachine(fixture.Amounts("cpu", "2", "memory", "1Gi", "ephemeral-storage", "-1")),
 	}
 	rules := kubeletconfig.Rules()
 	require.Len(t, fixtures, len(rules), "each ID is used once, and has fixtures")

@@ -64,6 +64,8 @@ var kubeletScenarios = []scenario{
 	{name: "a missing handler", objects: objects{boxedClass, node("n", `status: {runtimeHandlers: [{name: runc}]}`)}, pod: pod(boxed), want: "No RuntimeHandler", says: "handler runsc"},
 	{name: "a node that lists no handlers", objects: objects{boxedClass}, pod: pod(boxed), want: "Unknown RuntimeHandler"},
 	{name: "the default handler's capabilities", objects: objects{twoHandlers}, pod: pod(ownUsers, readOnlyMount), want: "Yes"},
+	{name: "a kubelet with user namespaces off", release: v135, objects: objects{node("n", kubelet135, `status: {runtimeHandlers: [{name: "", features: {userNamespaces: true}}]}`)}, pod: pod(ownUsers),
+		config: &kubeletconfig.Settings{FeatureGates: map[string]bool{"UserNamespacesSupport": false, "ProcMountType": false}}, want: "No RuntimeHandler", says: "UserNamespacesSupport must be on"},
 	{name: "a handler without user namespaces", objects: objects{boxedClass, twoHandlers}, pod: pod(boxed, ownUsers), want: "No RuntimeHandler", says: "spec.hostUsers"},
 	{name: "a handler without read-only mounts", objects: objects{boxedClass, twoHandlers}, pod: pod(boxed, readOnlyMount), want: "No RuntimeHandler", says: "volumeMounts[0].recursiveReadOnly"},
 	{name: "user namespaces on a template node", pod: pod(ownUsers), want: "Unknown RuntimeHandler"},

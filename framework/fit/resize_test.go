@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/nodefit/nodefit/framework/fit"
 	"github.com/nodefit/nodefit/inference"
@@ -37,14 +38,33 @@ func podCPU(amount string) string {
 	return `spec: {resources: {requests: {cpu: "` + amount + `"}}}`
 }
 
+func podAtLimits(cpu, memory string) string {
+	return `spec: {resources: {requests: {cpu: "` + cpu + `", memory: ` + memory + `}, limits: {cpu: "` + cpu + `", memory: ` + memory + `}}}`
+}
+
+func memoryVolume(size string) string {
+	return `spec: {volumes: [{name: scratch, emptyDir: {medium: Memory, sizeLimit: ` + size + `}}]}`
+}
+
 const (
+	onWindows      = `metadata: {labels: {kubernetes.io/os: windows}}`
+	resizesVolumes = `status: {declaredFeatures: [InPlacePodVerticalScalingMemoryBackedVolumes]}`
+	kubelet138     = `status: {nodeInfo: {kubeletVersion: v1.38.0}}`
 	restartsForCPU = `resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]`
 	resizesAll     = `status: {declaredFeatures: [InPlacePodLevelResourcesVerticalScaling, InPlacePodVerticalScalingInitContainers]}`
 	kubelet135     = `status: {nodeInfo: {kubeletVersion: v1.35.1}}`
 	claimsCPU      = `status: {nodeAllocatableResourceClaimStatuses: [{containers: [app], resources: {cpu: "1"}}]}`
 )
 
-var v136 = release.MustParse("1.36")
+var (
+	v136 = release.MustParse("1.36")
+
+	volumeResize         = map[string]bool{"InPlacePodVerticalScalingMemoryBackedVolumes": true}
+	resizesExclusiveCPUs = &kubeletconfig.Settings{
+		CPUManagerPolicy: "static", KubeReserved: map[string]string{"cpu": "1"},
+		FeatureGates: map[string]bool{"InPlacePodVerticalScalingExclusiveCPUs": true},
+	}
+)
 
 // resizeScenario changes the spec of a pod that runs on the node "n".
 type resizeScenario struct {
@@ -59,7 +79,7 @@ var resizeScenarios = []resizeScenario{
 	{scenario{name: "beyond the node", want: "Refused: No PodResizeValidator", says: "6 CPU, and the whole node offers 4"}, "", cpu("1"), cpu("6")},
 	{scenario{name: "beyond the node in 1.36", release: v136, want: "Refused: No PodResizeValidator"}, "", cpu("1"), cpu("6")},
 	{scenario{name: "beyond the node in 1.35", release: v135, objects: objects{node("n", kubelet135)}, want: "Infeasible: No KubeletResize, No NodeResourcesFit"}, "", cpu("1"), cpu("6")},
-	{scenario{name: "a Windows node", objects: objects{node("n", `metadata: {labels: {kubernetes.io/os: windows}}`)}, want: "Refused: No PodResizeValidator"}, "", cpu("1"), cpu("2")},
+	{scenario{name: "a Windows node", objects: objects{node("n", onWindows)}, want: "Refused: No PodResizeValidator"}, "", cpu("1"), cpu("2")},
 	{scenario{name: "a Windows pod", want: "Refused: No ResizablePod"}, `spec: {os: {name: windows}}`, cpu("1"), cpu("2")},
 	{scenario{name: "a static pod", want: "Refused: No ResizablePod"}, `metadata: {annotations: {kubernetes.io/config.mirror: hash}}`, cpu("1"), cpu("2")},
 	{scenario{name: "a status without resources", want: "Refused: No ResizablePod"}, `status: {containerStatuses: [{name: app, state: {running: {}}}]}`, cpu("1"), cpu("2")},
@@ -81,11 +101,29 @@ var resizeScenarios = []resizeScenario{
 	{scenario{name: "a default CPU manager", config: &kubeletconfig.Settings{}, want: "Accepted"}, "", atLimits("1", "1Gi"), atLimits("2", "1Gi")},
 	{scenario{name: "limited swap", config: &kubeletconfig.Settings{MemorySwap: kubeletconfig.MemorySwap{SwapBehavior: "LimitedSwap"}},
 		want: "Infeasible: No Swap"}, "", sized(`requests: {memory: 1Gi}`), sized(`requests: {memory: 2Gi}`)},
+	{scenario{name: "a Windows node in 1.35", release: v135, objects: objects{node("n", kubelet135, onWindows)}, want: "Infeasible: No KubeletResize"}, "", cpu("1"), cpu("2")},
+	{scenario{name: "a kubelet without the gate", release: v135, objects: objects{node("n", `status: {nodeInfo: {kubeletVersion: v1.32.1}}`)},
+		want: "Infeasible: No KubeletResize, Unknown KubeletResize", says: "default feature gates were assumed"}, "", cpu("1"), cpu("2")},
+	{scenario{name: "a kubelet before 1.35", objects: objects{node("n", `status: {nodeInfo: {kubeletVersion: v1.34.1}}`)},
+		want: "Accepted: Unknown KubeletResize", says: "judged by the resize rules of 1.35"}, "", cpu("1"), cpu("2")},
+	{scenario{name: "another claim", want: "Refused: No ResizedFields", says: "cannot change the DRA claims"}, "", cpu("1"), sized(`requests: {cpu: "1"}, claims: [{name: gpu}]`)},
+	{scenario{name: "a finished pod", want: "Accepted: Unknown KubeletResize", says: "the pod has finished"}, `status: {phase: Succeeded}`, cpu("1"), cpu("2")},
+	{scenario{name: "an init container that would restart", objects: objects{node("n", resizesAll)}, want: "Refused: No ResizePolicy"},
+		"", initCPU("1", restartsForCPU), initCPU("2", restartsForCPU)},
+	{scenario{name: "a negative volume size", gates: volumeResize, objects: objects{node("n", resizesVolumes)}, want: "Refused: No ResizedFields", says: "is negative"},
+		"", memoryVolume("1Gi"), memoryVolume("-1Gi")},
+	{scenario{name: "a volume on a kubelet that allows cgroup v1", gates: volumeResize, objects: objects{node("n", resizesVolumes)},
+		config: &kubeletconfig.Settings{FailCgroupV1: ptr.To(false), FeatureGates: volumeResize},
+		want:   "Accepted: Unknown KubeletResize", says: "cgroup v2 was assumed"}, "", memoryVolume("1Gi"), memoryVolume("2Gi")},
+	{scenario{name: "exclusive CPUs that may be resized", config: resizesExclusiveCPUs, want: "Accepted: Unknown ExclusiveResources", says: "the Node does not show what is free"},
+		"", atLimits("1", "1Gi"), atLimits("2", "1Gi")},
+	{scenario{name: "exclusive CPUs of a whole pod in 1.38", release: v138, config: resizesExclusiveCPUs, objects: objects{node("n", resizesAll, kubelet138)},
+		want: "Infeasible: No ExclusiveResources", says: "has pod-level resources"}, atLimits("1", "1Gi"), "", podAtLimits("2", "1Gi")},
 	{scenario{name: "swap that was not given", want: "Accepted: Unknown Swap"}, "", sized(`requests: {memory: 1Gi}`), sized(`requests: {memory: 2Gi}`)},
 }
 
 func running(members ...string) inference.PodInfo {
-	return view(podOn("n", "pod", append(members, `status: {phase: Running}`)...))
+	return view(podOn("n", "pod", append([]string{`status: {phase: Running}`}, members...)...))
 }
 
 func TestResizeScenarios(t *testing.T) {
