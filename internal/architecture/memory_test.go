@@ -1,3 +1,7 @@
+// The race detector makes sync.Pool drop what it holds, so the bytes that are allocated under it say nothing about a real build.
+
+//go:build !race
+
 package architecture
 
 import (
