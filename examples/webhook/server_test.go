@@ -74,6 +74,6 @@ func TestServesUntilDrained(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, response.Body.Close())
 	require.Contains(t, string(body), `"allowed":false`)
-	require.Contains(t, string(body), "does not declare what the update needs: InPlacePodLevelResourcesVerticalScaling")
+	require.Contains(t, string(body), "does not declare the features that the update needs: InPlacePodLevelResourcesVerticalScaling")
 	require.NoError(t, <-done)
 }
