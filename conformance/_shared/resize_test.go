@@ -237,7 +237,7 @@ func (d dice) resizeWorld(t *testing.T) *resizeWorld {
 	w.ServerGates, gate = d.validGates(resizeGates...)
 	if w.kubeletGates = w.ServerGates; d.oneIn(3) {
 		// The gates that change how a pod is counted stay as the control plane has them.
-		w.kubeletGates, gate = d.validGates(append(resizeGates[1:4:4], "InPlacePodVerticalScalingExclusiveCPUs", "InPlacePodVerticalScalingExclusiveMemory", "PodLevelResourceManagers")...)
+		w.kubeletGates, _ = d.validGates(append(resizeGates[1:4:4], "InPlacePodVerticalScalingExclusiveCPUs", "InPlacePodVerticalScalingExclusiveMemory", "PodLevelResourceManagers")...)
 		for _, shared := range []string{"DRANodeAllocatableResources", "WorkloadControlledSwap"} {
 			if w.ServerGates[shared] {
 				w.kubeletGates[shared] = true

@@ -132,7 +132,7 @@ func typeLinks() (sections []unsafe.Pointer, offsets [][]int32)
 var isCgroupV2 func() bool
 
 //go:linkname keepsContainer k8s.io/kubernetes/pkg/kubelet/kuberuntime.(*kubeGenericRuntimeManager).computePodResizeAction
-func keepsContainer(manager unsafe.Pointer, ctx context.Context, pod *corev1.Pod, index int, isInit bool, status *kubecontainer.Status, actions unsafe.Pointer) bool
+func keepsContainer(manager unsafe.Pointer, ctx context.Context, pod *corev1.Pod, index int, isInit bool, status *kubecontainer.Status, actions unsafe.Pointer) bool //nolint:revive // The first parameter is the linked method's receiver.
 
 // runtimeTypes has the kubelet's unexported types, whose constructors would need a container runtime.
 var runtimeTypes = sync.OnceValue(func() map[string]reflect.Type {
