@@ -53,7 +53,7 @@ func (d dice) sizedResources(class corev1.PodQOSClass, scale int64) (r corev1.Re
 	for _, name := range []corev1.ResourceName{"cpu", "memory"} {
 		request := resource.MustParse(pick(d, resizeAmounts[name][1:4]...))
 		request.Mul(scale)
-		r.Requests[name], r.Limits[name] = request, request.DeepCopy()
+		r.Requests[name], r.Limits[name] = request, request
 		switch {
 		case class == corev1.PodQOSGuaranteed || d.oneIn(5):
 		case d.oneIn(2):
