@@ -117,8 +117,12 @@ func (r *resolver) readFlags() {
 			remedy("write each flag as --name=value").from(Source{Kind: SourceFlag})
 	}
 	if parser.NArg() > 0 {
+		remedy := "remove it, or join it to its flag as in --fail-swap-on=false"
+		if strings.HasPrefix(parser.Arg(0), "#") {
+			remedy = "move the comment to a line of its own, since systemd passes the rest of a line on as arguments"
+		}
 		r.fail("", ReasonInvalidValue, "the kubelet takes only flags, and %s is not one", text.Quote(parser.Arg(0))).
-			remedy("remove it, or join it to its flag as in --fail-swap-on=false").from(Source{Kind: SourceFlag})
+			remedy("%s", remedy).from(Source{Kind: SourceFlag})
 	}
 }
 

@@ -59,6 +59,11 @@ func TestKubelet(t *testing.T) {
 
 	f = invokeJSON(t, 1, "", "kubelet", "--kubelet-version=1.37", "--", "--network-plugin=cni").Findings[0]
 	assert.Equal(t, "KubeletConfiguration/flags --network-plugin", f.Object+" "+f.Path)
+
+	unit := write(t, dir, "kubelet.service", "[Service]\nExecStart=/usr/bin/kubelet --v=2 # verbose\n")
+	f = invokeJSON(t, 1, "", "kubelet", "--kubelet-version=1.37", unit).Findings[0]
+	assert.Empty(t, f.Path)
+	assert.Contains(t, f.Remedy, "move the comment to a line of its own")
 }
 
 const twoPools = `apiVersion: karpenter.k8s.aws/v1

@@ -166,6 +166,8 @@ func (s settings) finding(found kubeletconfig.Finding) report.Finding {
 	switch source := found.Source; {
 	case source.Kind == kubeletconfig.SourceDropIn:
 		file, _ = new(input.Reader).ReadSettingsFile(filepath.Join(s.configDir, source.Name))
+	case source.Kind == kubeletconfig.SourceFlag && source.Name == "":
+		// The fault is in the command line as a whole, so there is no flag to name.
 	case source.Kind == kubeletconfig.SourceFlag:
 		if keys = []string{strings.TrimPrefix(source.Name, "--")}; !strings.HasPrefix(found.Path, "--") {
 			f.Path += " (" + source.Name + ")"

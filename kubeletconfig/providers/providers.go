@@ -132,7 +132,7 @@ var (
 	mimeHeader       = regexp.MustCompile(`(?i)\A\s*(?:mime-version|content-type):`)
 	serviceSection   = regexp.MustCompile(`(?m)\A(?:\s*(?:[#;\[].*|\w+=(?:.*\\\n)*.*)\n)*\s*\[Service\]\s*$`)
 	bottlerocketTOML = regexp.MustCompile(`(?m)^\s*\[?"?settings"?\."?kubernetes\b`)
-	assignment       = regexp.MustCompile(`\A(?:\s*#.*\n)*\s*(?:export\s+)?\w+=`)
+	assignment       = regexp.MustCompile(`\A(?:\s*[#;].*\n)*\s*(?:export\s+)?\w+=`)
 	kubeletCommand   = regexp.MustCompile(`\A(?:\s*#.*\n)*\s*(?:--\w|(?:[^\s:]*[ /\\])*kubelet(?:\.exe)?(?:[\s\x00\\]+-|\s*\z))`)
 )
 

@@ -102,6 +102,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"machine: {kubelet: {extraArgs: [--v=2]}}":                 "must be a map, or a list of items with a name",
 		"kubelet-arg: [{a: b}]":                                    "kubelet-arg[0] must be text",
 		"a:\n{{- if .Values.b }}\n  c: d":                          "render it first",
+		"KUBELET_NODE='a\nLANG=C":                                  "never closed",
 		"kubelet --node-labels='a=b":                               "never closed",
 		"Content-Type: multipart/mixed; boundary=b\n\n--b\n\ntext": "closing boundary",
 		nested:                                   "more than 4 deep",

@@ -4,62 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/nodefit/nodefit/internal/text"
 	"github.com/nodefit/nodefit/kubeletconfig"
 )
 
-// environment is variables in the order in which they were first set.
-type environment struct {
-	names  []string
-	values map[string]string
-}
-
-func (e *environment) set(name, value string) {
-	if e.values == nil {
-		e.values = map[string]string{}
-	}
-	if _, has := e.values[name]; !has {
-		e.names = append(e.names, name)
-	}
-	e.values[name] = value
-}
-
-// flagsOfVariables reads those that look like a kubelet's flags, for a file that does not show how they are used.
-func (b builder) flagsOfVariables(env environment) {
-	for _, name := range env.names {
-		value := strings.TrimSpace(env.values[name])
-		if strings.HasPrefix(value, "-") || strings.Contains(name, "KUBELET") && strings.HasSuffix(name, "ARGS") {
-			b.flags(name, b.words(value))
-		}
-	}
-}
-
-func (f *finder) readEnvironmentFile(content string) {
-	if !strings.Contains(strings.ToUpper(content), "KUBELET") {
-		return
-	}
-	var env environment
-	for _, words := range f.lines(content) {
-		if words[0] == "export" && len(words) > 1 {
-			words = words[1:]
-		}
-		name, value, isAssignment := strings.Cut(words[0], "=")
-		if !isAssignment {
-			f.opaquePool("shell", "", "a shell script")
-			return
-		}
-		// Unlike a shell, systemd takes the rest of the line for the value.
-		env.set(name, strings.Join(append([]string{value}, words[1:]...), " "))
-	}
-	f.newPool("environment file", "").flagsOfVariables(env)
-}
-
 var (
 	unitComment = regexp.MustCompile(`(?m)^[ \t]*[#;].*\n?`)
 	specifier   = regexp.MustCompile(`%[%A-Za-z]`)
-	reference   = regexp.MustCompile(`\$\{\w+\}`)
+	reference   = regexp.MustCompile(`\$\$|\$\{\w+\}`)
 )
 
 // readUnit reads a service or a drop-in for one.
@@ -72,7 +27,8 @@ func (f *finder) readUnit(content string) {
 	// A specifier such as %H is filled in on the host, so it is treated like an unexpanded variable.
 	content = specifier.ReplaceAllStringFunc(content, func(s string) string { return cmp.Or(map[string]string{"%%": "%"}[s], "${"+s+"}") })
 	var env environment
-	var command []string
+	var files, unset []string
+	var execStart string
 	for line := range strings.Lines(content) {
 		key, value, _ := strings.Cut(line, "=")
 		switch value = strings.TrimSpace(value); strings.TrimSpace(key) {
@@ -82,13 +38,27 @@ func (f *finder) readUnit(content string) {
 			}
 			b.setVariables(&env, value)
 		case "EnvironmentFile":
-			b.unread("EnvironmentFile", "the environment file "+strings.TrimPrefix(value, "-"))
+			files = appendOrReset(files, f.words(value))
+		case "UnsetEnvironment":
+			unset = appendOrReset(unset, f.words(value))
 		case "ExecStart":
-			command = f.words(strings.TrimLeft(value, "-@+!:"))
+			execStart = value
 		}
 	}
+	for _, file := range files {
+		b.unread("EnvironmentFile", "the environment file "+strings.TrimPrefix(file, "-"))
+	}
+	for _, written := range unset {
+		if name, value, onlyThisValue := strings.Cut(written, "="); name != "" && (!onlyThisValue || env.values[name] == value) {
+			env.set(name, "")
+		}
+	}
+	command, expandsVariables := f.command(execStart)
 	if args, runsKubelet := afterKubelet(command); runsKubelet {
-		b.flags("ExecStart", f.expand(args, env))
+		if expandsVariables {
+			args = f.expand(args, env)
+		}
+		b.flags("ExecStart", args)
 		return
 	}
 	if b.flagsOfVariables(env); len(command) > 0 {
@@ -96,11 +66,30 @@ func (f *finder) readUnit(content string) {
 	}
 }
 
+// appendOrReset follows systemd's rule for lists, in which an empty setting clears what came before.
+func appendOrReset(list, added []string) []string {
+	if len(added) == 0 {
+		return nil
+	}
+	return append(list, added...)
+}
+
+// command splits the value of ExecStart, and applies the prefixes that change its arguments.
+func (f *finder) command(execStart string) (words []string, expandsVariables bool) {
+	line := strings.TrimLeft(execStart, "-@+!:|")
+	prefixes := strings.TrimSuffix(execStart, line)
+	// After @, the second word is only the name that the process shows.
+	if words = f.words(line); strings.Contains(prefixes, "@") && len(words) > 1 {
+		words = slices.Delete(words, 1, 2)
+	}
+	return words, !strings.Contains(prefixes, ":")
+}
+
 func (b builder) setVariables(env *environment, line string) {
 	for _, word := range b.words(line) {
-		if name, value, _ := strings.Cut(word, "="); strings.HasPrefix(name, "-") {
+		if name, value, isAssignment := strings.Cut(word, "="); strings.HasPrefix(name, "-") {
 			b.unread("Environment", text.Quote(word)+", which systemd drops because it stands outside the variable's quotes,")
-		} else {
+		} else if isAssignment && name != "" {
 			env.set(name, value)
 		}
 	}
@@ -125,7 +114,7 @@ func (f *finder) expand(args []string, env environment) (expanded []string) {
 			}
 		}
 		expanded = append(expanded, reference.ReplaceAllStringFunc(arg, func(written string) string {
-			if value, known := lookup(written[2 : len(written)-1]); known {
+			if value, known := lookup(strings.Trim(written, "${}")); known {
 				return value
 			}
 			return written

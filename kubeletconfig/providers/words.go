@@ -17,19 +17,24 @@ var shellToken = regexp.MustCompile(`(?s)\A(?:\s+|\\.?|\{\{[^{}\n]*\}\}|\$\([^()
 
 var quotedEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`, "\\\n", "")
 
-// lines splits text into the words of each line, with the quoting, comments and continued lines
-// that shells and systemd share. A backslash before a letter stays, as in a Windows path.
-func (f *finder) lines(content string) (lines [][]string) {
-	var words []string
+// words splits text as systemd does, for which a # within a line is an ordinary character.
+func (f *finder) words(content string) []string { return f.split(content, false) }
+
+// shellWords splits text as a shell does, and so leaves out comments.
+func (f *finder) shellWords(content string) []string { return f.split(content, true) }
+
+// split applies the quoting and continued lines that shells and systemd share.
+// A backslash before a letter stays, as in a Windows path.
+func (f *finder) split(content string, hasComments bool) (words []string) {
 	var word strings.Builder
 	inWord := false
 	for rest := content + "\n"; rest != ""; {
-		if rest[0] == '#' && !inWord {
+		if hasComments && rest[0] == '#' && !inWord {
 			rest = rest[strings.IndexByte(rest, '\n'):] // The text ends in one.
 		}
 		token := shellToken.FindString(rest)
 		if token == "" {
-			f.fail(fmt.Errorf("the quote that opens %s is never closed", text.Quote(rest)))
+			f.failOnOpenQuote(rest)
 			return nil
 		}
 		rest = rest[len(token):]
@@ -43,9 +48,7 @@ func (f *finder) lines(content string) (lines [][]string) {
 					return nil
 				}
 			}
-			if word, inWord = (strings.Builder{}), false; strings.Contains(token, "\n") && len(words) > 0 {
-				lines, words = append(lines, words), nil
-			}
+			word, inWord = strings.Builder{}, false
 			continue
 		case token[0] == '\'':
 			token = token[1 : len(token)-1]
@@ -60,10 +63,11 @@ func (f *finder) lines(content string) (lines [][]string) {
 	if inWord {
 		words = append(words, word.String())
 	}
-	if len(words) > 0 {
-		lines = append(lines, words)
-	}
-	return lines
+	return words
+}
+
+func (f *finder) failOnOpenQuote(from string) {
+	f.fail(fmt.Errorf("the quote that opens %s is never closed", text.Quote(from)))
 }
 
 // countWords reports whether the file's command lines are still within their limit.
@@ -74,8 +78,6 @@ func (f *finder) countWords(added int) bool {
 	}
 	return f.err == nil
 }
-
-func (f *finder) words(content string) []string { return slices.Concat(f.lines(content)...) }
 
 // afterKubelet returns the arguments that follow the kubelet's program.
 func afterKubelet(words []string) (args []string, found bool) {
@@ -93,7 +95,7 @@ func (f *finder) readCommandLine(content string) {
 	}
 	args := strings.Split(strings.TrimRight(content, "\x00\n"), "\x00")
 	if !strings.Contains(content, "\x00") {
-		args = f.words(content)
+		args = f.shellWords(content)
 	}
 	b := f.newPool("command line", "")
 	// Flags without the program may be only some of them.
