@@ -35,31 +35,44 @@ func (b builder) wrongShape(n node, want string) {
 var variable = regexp.MustCompile(`\$[({A-Za-z_]|\{\{`)
 
 // fields reads fields of a KubeletConfiguration.
-func (b builder) fields(n node) {
+func (b builder) fields(n node) { b.fieldsExcept(n, func(node) string { return "" }) }
+
+// exception describes a field that the installer does not pass on as it is written, and returns "" for any other.
+// The field's path is that within the KubeletConfiguration.
+type exception func(field node) string
+
+func (b builder) fieldsExcept(n node, except exception) {
 	if !n.isMap() {
 		b.wrongShape(n, "keys and values")
 		return
 	}
 	overlay := kubeletconfig.Overlay{Name: n.path}
-	kept := withoutVariables(node{value: n.value}, &overlay.Unread)
+	kept := readableFields(node{value: n.value}, except, &overlay.Unread)
 	overlay.Fields, _ = json.Marshal(kept) // It was decoded from YAML into JSON's types.
 	b.add(overlay)
 }
 
-// withoutVariables copies a map, and names the members that it leaves out because they are not expanded.
-func withoutVariables(n node, unread *[]string) map[string]any {
+// readableFields copies a map, and names the members that it leaves out: the exceptions, and those that are not expanded.
+func readableFields(n node, except exception, unread *[]string) map[string]any {
 	kept := map[string]any{}
 	for _, key := range n.keys() {
-		switch member := n.member(key); {
-		case member.isMap():
-			kept[key] = withoutVariables(member, unread)
-		case variable.MatchString(key + " " + fmt.Sprint(member.value)):
+		member := n.member(key)
+		switch description := except(member); {
+		case !member.isMap() && variable.MatchString(key+" "+fmt.Sprint(member.value)):
 			*unread = append(*unread, "the unexpanded variable in "+text.Printable(member.path))
+		case description != "":
+			*unread = append(*unread, text.Printable(description))
+		case member.isMap():
+			kept[key] = readableFields(member, except, unread)
 		default:
 			kept[key] = member.value
 		}
 	}
 	return kept
+}
+
+func fieldsExcept(except exception) func(builder, node) {
+	return func(b builder, n node) { b.fieldsExcept(n, except) }
 }
 
 // field reads a value that the installer copies to one field.
@@ -107,24 +120,38 @@ func (b builder) texts(n node) (all []string) {
 // flagLines reads a list whose items are joined into a command line, and so may each hold several arguments.
 func (b builder) flagLines(n node) { b.flags(n.path, b.words(strings.Join(b.texts(n), " "))) }
 
-// flagPairs reads flags without their dashes: a map, or a list of names and values.
+type pair struct {
+	name  string
+	value node
+}
+
+// pairs returns the members of a map, or the items of a list of names and values.
+func (b builder) pairs(n node) (all []pair) {
+	for _, name := range n.keys() {
+		all = append(all, pair{name, n.member(name)})
+	}
+	if n.isMap() {
+		return all
+	}
+	for _, item := range n.items() {
+		if item.member("name").text() == "" {
+			b.wrongShape(n, "a map, or a list of items with a name and a value")
+		}
+		all = append(all, pair{item.member("name").text(), item.member("value")})
+	}
+	return all
+}
+
+// flagPairs reads flags without their dashes. A value that is a list repeats the flag.
 func (b builder) flagPairs(n node) {
 	var args []string
-	for _, name := range n.keys() {
-		values := b.texts(n.member(name))
+	for _, pair := range b.pairs(n) {
+		values := b.texts(pair.value)
 		if len(values) == 0 {
 			values = []string{""}
 		}
 		for _, value := range values {
-			args = append(args, "--"+name+"="+value)
-		}
-	}
-	if !n.isMap() {
-		for _, item := range n.items() {
-			if item.member("name").text() == "" {
-				b.wrongShape(n, "a map, or a list of items with a name and a value")
-			}
-			args = append(args, "--"+item.member("name").text()+"="+strings.Join(b.texts(item.member("value")), ","))
+			args = append(args, "--"+pair.name+"="+value)
 		}
 	}
 	b.flags(n.path, args)
@@ -137,6 +164,11 @@ func (b builder) flagItems(n node) {
 		args[i] = "--" + strings.TrimLeft(arg, "-")
 	}
 	b.flags(n.path, args)
+}
+
+// flag reads a value that the installer gives to one flag.
+func flag(name string) func(builder, node) {
+	return func(b builder, n node) { b.flagPairs(node{n.path, map[string]any{name: n.value}}) }
 }
 
 // labels reads a map, or a list like [key=value].

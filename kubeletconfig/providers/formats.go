@@ -43,7 +43,7 @@ var formats = []format{
 	{name: "nodeadm", matches: isNodeConfig, places: nodeadmPlaces},
 	{name: "Karpenter", matches: isKind("karpenter.k8s.aws", "EC2NodeClass"), places: []place{
 		{"spec.userData", builder.userData},
-		{"spec.kubelet", builder.fields},
+		{"spec.kubelet", fieldsExcept(karpenterException)},
 	}},
 	{name: "eksctl", matches: isKind("eksctl.io", "ClusterConfig"), poolLists: []string{"nodeGroups", "managedNodeGroups"}, places: []place{
 		{"maxPodsPerNode", field("maxPods")},
@@ -56,7 +56,8 @@ var formats = []format{
 		{"bottlerocket.settings.kubernetes", cannotRead("Bottlerocket's own form of the settings")},
 	}},
 	{name: "OpenShift", matches: isKind("machineconfiguration.openshift.io", "KubeletConfig"), places: []place{
-		{"spec.kubeletConfig", builder.fields},
+		{"spec.kubeletConfig", fieldsExcept(openShiftException)},
+		{"spec.logLevel", flag("v")},
 		{"spec.autoSizingReserved", cannotRead("the choice of reservations")},
 		{"spec.tlsSecurityProfile", cannotRead("the TLS profile")},
 	}},

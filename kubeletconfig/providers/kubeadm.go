@@ -13,10 +13,12 @@ const (
 	joinKind = "JoinConfiguration"
 )
 
-var registrationPlaces = []place{
-	{"nodeRegistration.taints", builder.taints},
-	{"nodeRegistration.kubeletExtraArgs", builder.flagPairs},
-}
+const extraArgsPath = "nodeRegistration.kubeletExtraArgs"
+
+var (
+	taintsPlace        = place{"nodeRegistration.taints", builder.taints}
+	registrationPlaces = []place{taintsPlace, {extraArgsPath, builder.flagPairs}}
+)
 
 func isKubeadm(document node) bool { return document.group() == "kubeadm.k8s.io" }
 
@@ -82,7 +84,7 @@ func (b builder) clusterAPIPhase(spec, phase node) {
 		switch patch := kubeletPatch.FindStringSubmatch(path.Base(name)); {
 		case patch != nil && path.Dir(name) != path.Clean(phase.at("patches.directory").text()):
 			b.unread(file.path, "the patch "+name+", which is not in patches.directory,")
-		case patch != nil && patch[1] != "json" && file.member("content").exists() && !file.member("encoding").exists():
+		case patch != nil && patch[1] != "json" && hasPlainContent(file):
 			for _, document := range b.embedded(file.member("content")) {
 				b.fields(document)
 			}
@@ -99,61 +101,7 @@ func (b builder) clusterAPIPhase(spec, phase node) {
 	}
 }
 
-// readKind makes a pool of each node. The first control-plane node is initialised,
-// and the others join with the KubeletConfiguration that it gave the cluster.
-func (f *finder) readKind(cluster node) {
-	nodes := cluster.member("nodes").items()
-	if len(nodes) == 0 {
-		nodes = []node{{}}
-	}
-	roleOf := func(n node) string { return cmp.Or(n.member("role").text(), "control-plane") }
-	first := max(0, slices.IndexFunc(nodes, func(n node) bool { return roleOf(n) == "control-plane" }))
-
-	fields := builder{f, &Pool{}}
-	fields.readPlaces(cluster, []place{{"featureGates", field("featureGates")}})
-	flags := map[string]builder{initKind: {f, &Pool{}}, joinKind: {f, &Pool{}}}
-	for _, patch := range fields.kindPatches(cluster) {
-		if b, isRegistration := flags[patch.kind()]; isRegistration {
-			b.readPlaces(patch, registrationPlaces)
-		} else if patch.kind() == "KubeletConfiguration" {
-			fields.fields(patch)
-		}
-	}
-	patchesOfFirst := fields.kindPatches(nodes[first])
-	for _, patch := range patchesOfFirst {
-		if patch.kind() == "KubeletConfiguration" {
-			fields.fields(patch)
-		}
-	}
-
-	for i, n := range nodes {
-		b := f.newPool("kind", strings.TrimSpace(roleOf(n)+" "+n.path))
-		phase, patches := initKind, patchesOfFirst
-		if i != first {
-			phase, patches = joinKind, b.kindPatches(n)
-		}
-		b.addAll(fields)
-		b.readPlaces(n, []place{{"labels", builder.labels}})
-		b.addAll(flags[phase])
-		for _, patch := range patches {
-			if patch.kind() == phase {
-				b.readPlaces(patch, registrationPlaces)
-			} else if patch.kind() == "KubeletConfiguration" && i != first {
-				b.unread(patch.path, "the KubeletConfiguration in "+patch.path+", which kubeadm ignores on a node that joins,")
-			}
-		}
-	}
-}
-
-func (b builder) kindPatches(owner node) (patches []node) {
-	for _, written := range owner.member("kubeadmConfigPatches").items() {
-		if written.isMap() {
-			b.wrongShape(written, "text; begin it with |")
-		}
-		patches = append(patches, b.embedded(written)...)
-	}
-	if written := owner.member("kubeadmConfigPatchesJSON6902"); written.mentions("kubelet") {
-		cannotRead("the JSON patch")(b, written)
-	}
-	return patches
+// hasPlainContent is false for a file that is encoded, comes from a Secret, or is rendered as a template.
+func hasPlainContent(file node) bool {
+	return file.member("content").exists() && !file.member("encoding").exists() && file.member("contentFormat").text() != "Template"
 }
