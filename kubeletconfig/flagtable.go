@@ -69,6 +69,7 @@ var retiredFlags = map[string]struct{ removedIn, remedy string }{
 
 	"allow-privileged":                {"1.15", "remove it, and use Pod Security admission to forbid privileged pods"},
 	"cni-bin-dir":                     {"1.24", useCNI},
+	"cni-cache-dir":                   {"1.24", useCNI},
 	"cni-conf-dir":                    {"1.24", useCNI},
 	"network-plugin":                  {"1.24", useCNI},
 	"network-plugin-mtu":              {"1.24", useCNI},
