@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"strings"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -111,13 +110,8 @@ func assign(into reflect.Value, tree any) error {
 	return json.Unmarshal(data, into.Addr().Interface())
 }
 
-var settingsFields = sync.OnceValue(func() map[string]reflect.StructField { return decode.Fields(reflect.TypeFor[Settings]()) })
-
 func assignFields(into reflect.Value, tree map[string]any) error {
-	fields := settingsFields()
-	if into.Type() != reflect.TypeFor[Settings]() {
-		fields = decode.Fields(into.Type())
-	}
+	fields := decode.Fields(into.Type())
 	for key, value := range tree {
 		if field, exists := fields[key]; exists {
 			if err := assign(into.FieldByIndex(field.Index), value); err != nil {

@@ -55,9 +55,20 @@ func describe(t reflect.Type, seen map[reflect.Type]*shape) *shape {
 	return s
 }
 
+// fieldsByType caches the results of Fields, which is asked again for every struct that is decoded.
+var fieldsByType sync.Map
+
 // Fields returns the fields of a struct by JSON key, those of inlined structs
-// included. Any other type has none.
+// included. Any other type has none. Callers share the result, and must not change it.
 func Fields(t reflect.Type) map[string]reflect.StructField {
+	known, cached := fieldsByType.Load(t)
+	if !cached {
+		known, _ = fieldsByType.LoadOrStore(t, listFields(t))
+	}
+	return known.(map[string]reflect.StructField)
+}
+
+func listFields(t reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	if t.Kind() != reflect.Struct {
 		return fields

@@ -110,7 +110,7 @@ func (r *nodeReader) readList(node *yaml.Node) (_ any, err error) {
 type ownKey struct{ isText, repeated bool }
 
 func (r *nodeReader) readObject(node *yaml.Node) (any, error) {
-	object, own := make(map[string]any, len(node.Content)/2), map[string]ownKey{}
+	object, own := make(map[string]any, len(node.Content)/2), make(map[string]ownKey, len(node.Content)/2)
 	for pair := range slices.Chunk(node.Content, 2) {
 		if pair[0].Tag == "!!merge" {
 			if err := r.merge(object, pair[1]); err != nil {
