@@ -95,6 +95,10 @@ func TestReadersAllocateInProportion(t *testing.T) {
 		{find, "kind: Other\nother: [", `0,`, "0]"},
 		{find, "kubelet --v=1 ", `a `, ""},
 		{find, "[Service]\n", "A=\n", "ExecStart=kubelet"},
+		{find, "KUBELET_ARGS=--v=1\n", "A=\n", ""},
+		{find, "KUBELET_ARGS=--v=1\n", "ANUMBER=- #\n", ""},
+		{find, "KUBELET_ARGS=--v=1\n", "#\n", ""},
+		{find, "KUBELET_ARGS=--v=1\nA=", `'' `, ""},
 	} {
 		accepted := false
 		for _, padding := range []int{0, 3, 8, 24, 170} {
