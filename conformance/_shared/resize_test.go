@@ -44,6 +44,13 @@ func (d dice) amountOf(name corev1.ResourceName) resource.Quantity {
 	return resource.MustParse(pick(d, resizeAmounts[name]...))
 }
 
+// multiplied parses the amount anew each time, because Mul can change the copies of a quantity too.
+func multiplied(amount string, factor int64) resource.Quantity {
+	product := resource.MustParse(amount)
+	product.Mul(factor)
+	return product
+}
+
 // sizedResources is a small request of each resource that is set, with a limit that is equal, larger or absent.
 func (d dice) sizedResources(class corev1.PodQOSClass, scale int64) (r corev1.ResourceRequirements) {
 	if class == corev1.PodQOSBestEffort {
@@ -51,17 +58,14 @@ func (d dice) sizedResources(class corev1.PodQOSClass, scale int64) (r corev1.Re
 	}
 	r.Requests, r.Limits = corev1.ResourceList{}, corev1.ResourceList{}
 	for _, name := range []corev1.ResourceName{"cpu", "memory"} {
-		request := resource.MustParse(pick(d, resizeAmounts[name][1:4]...))
-		request.Mul(scale)
-		r.Requests[name], r.Limits[name] = request, request
+		amount := pick(d, resizeAmounts[name][1:4]...)
+		r.Requests[name], r.Limits[name] = multiplied(amount, scale), multiplied(amount, scale)
 		switch {
 		case class == corev1.PodQOSGuaranteed || d.oneIn(5):
 		case d.oneIn(2):
 			delete(r.Limits, name)
 		default:
-			limit := r.Limits[name]
-			limit.Mul(2)
-			r.Limits[name] = limit
+			r.Limits[name] = multiplied(amount, 2*scale)
 		}
 	}
 	if other := pick[corev1.ResourceName](d, "ephemeral-storage", "hugepages-2Mi", "swap"); d.oneIn(12) {
